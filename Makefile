@@ -1,0 +1,165 @@
+# make          the library
+# make demo     a Poisson solve with the library preloaded
+# make test     the Rust tests, then test-c
+# make test-c   the C suite and the examples (settings in tests-c/checks.mk)
+# make bench    times against the roofline and stock libCEED (BENCH_ARGS: see bench --help)
+# make lint-c   shellcheck, and every C file with warnings as errors
+#
+# BUILD          where outputs go
+# FERROCEED_LIB  a libferroceed.so to use instead of running cargo
+# CEED_DIR       a libCEED that is already built; otherwise libCEED 0.12.0 is built here
+# CEED_SRC       the sources for that, if cargo should not fetch them
+# PRECISION      f64 or f32, for that libCEED
+# CUDA_DIR       the CUDA toolkit; otherwise the one nvcc belongs to, or /usr/local/cuda
+# HAS_GPU        1 or 0, to overrule the detection
+
+BUILD ?= build
+PRECISION ?= f64
+CARGO ?= cargo
+CFLAGS ?= -O2 -g
+
+.PHONY: all demo test test-c bench lint-c clean FORCE
+.DELETE_ON_ERROR:
+.SECONDARY:
+.SUFFIXES:
+MAKEFLAGS += --no-print-directory
+
+all:
+	$(CARGO) build --release
+
+ifneq ($(filter-out all,$(MAKECMDGOALS)),)
+  $(foreach path,CURDIR BUILD FERROCEED_LIB CEED_DIR CEED_SRC CUDA_DIR,$(if $(word 2,$($(path))), \
+    $(error "$($(path))" has a space, which neither LD_PRELOAD nor libCEED's build accepts)))
+endif
+
+CORES := $(shell nproc)
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(CORES))
+
+# The library
+
+ifdef FERROCEED_LIB
+  LIBRARY := $(abspath $(FERROCEED_LIB))
+else
+  LIBRARY := $(abspath $(or $(CARGO_TARGET_DIR),target)/release/libferroceed.so)
+  $(LIBRARY): all ;
+endif
+PRELOAD := LD_PRELOAD=$(LIBRARY)
+
+# CUDA
+
+ifndef CUDA_DIR
+  CUDA_DIR := $(patsubst %/bin/nvcc,%,$(firstword \
+    $(realpath $(shell command -v nvcc)) $(wildcard /usr/local/cuda/bin/nvcc)))
+endif
+first_file = $(firstword $(wildcard $1))
+CUDA_TARGET := $(if $(CUDA_DIR),$(patsubst %/include/cuda_runtime.h,%,$(call first_file, \
+  $(addsuffix /include/cuda_runtime.h,$(abspath $(CUDA_DIR)) $(abspath $(CUDA_DIR))/targets/*))))
+CUDA_LIB_DIR := $(dir $(call first_file, \
+  $(foreach lib,lib64 lib lib/*-linux-gnu,$(CUDA_TARGET)/$(lib)/libcudart.so)))
+NVCC := $(abspath $(call first_file,$(CUDA_DIR)/bin/nvcc $(CUDA_DIR)/../../bin/nvcc))
+CUDA_FLAGS := -DWITH_CUDA -isystem $(CUDA_TARGET)/include
+CUDA_LIBS := -L$(CUDA_LIB_DIR) -Wl,-rpath,$(CUDA_LIB_DIR) -lcudart -lcublas
+
+ifndef HAS_GPU
+  HAS_GPU := $(shell nvidia-smi -L 2>/dev/null | grep -q '^GPU' && echo 1)
+endif
+
+# libCEED
+
+ifdef CEED_DIR
+  HOST := $(abspath $(CEED_DIR))
+  $(if $(wildcard $(HOST)/lib/libceed.so),,$(error CEED_DIR has no lib/libceed.so))
+  HOST_HAS_CUDA := $(shell grep -qF libcuda.so $(HOST)/lib/libceed.so && echo 1)
+else
+  HOST_HAS_CUDA := $(and $(filter 1,$(HAS_GPU)),$(CUDA_TARGET),$(NVCC))
+  HOST := $(abspath $(BUILD))/libceed-$(PRECISION)-$(if $(HOST_HAS_CUDA),cuda,cpu)
+endif
+SINGLE_HOST := $(abspath $(BUILD))/libceed-f32-cpu
+USE_GPU := $(and $(filter 1,$(HAS_GPU)),$(HOST_HAS_CUDA))
+USE_TOOLKIT := $(and $(USE_GPU),$(CUDA_TARGET))
+NO_GPU_REASON := $(if $(filter 1,$(HAS_GPU)),libCEED has no CUDA backends,no NVIDIA GPU was found)
+
+SOURCES := $(or $(CEED_SRC),$(BUILD)/libceed-src)
+$(BUILD)/libceed-src/Makefile:
+	CARGO=$(CARGO) scripts/fetch-libceed.sh $(@D)
+
+$(abspath $(BUILD))/libceed-%-cpu/lib/libceed.so: | $(SOURCES)/Makefile
+	+@scripts/build-libceed.sh $(SOURCES) $(@D:/lib=) $* CUDA_DIR=
+
+$(abspath $(BUILD))/libceed-%-cuda/lib/libceed.so: | $(SOURCES)/Makefile
+	+@scripts/build-libceed.sh $(SOURCES) $(@D:/lib=) $* \
+	  CUDA_DIR=$(CUDA_TARGET) NVCC=$(NVCC) CUDA_ARCH=$(or $(CUDA_ARCH),native)
+
+# C programs
+
+STRICT := -std=c11 -D_GNU_SOURCE -Wall -Wextra -Werror -Itests-c
+SUPPORT := $(wildcard tests-c/support/*.c)
+BENCH := $(wildcard bench/*.c)
+
+# $(call variant,FOLDER,LIBCEED,FLAGS,LIBS) builds any program under $(BUILD)/FOLDER.
+# Sources are named by absolute path because libCEED finds a QFunction's text through __FILE__.
+define variant
+$1_COMPILE := $(CC) $(STRICT) $(CFLAGS) -isystem $2/include $3
+$1_LIBS := $(LDFLAGS) -L$2/lib -Wl,-rpath,$2/lib,--allow-shlib-undefined -lceed $4 -ldl -lm
+
+$(BUILD)/$1/flags: FORCE
+	@mkdir -p $$(@D)
+	@echo '$$($1_COMPILE) $$($1_LIBS)' | cmp -s - $$@ || echo '$$($1_COMPILE) $$($1_LIBS)' >$$@
+
+$(BUILD)/$1/%.o: %.c $(BUILD)/$1/flags $2/lib/libceed.so
+	@mkdir -p $$(@D)
+	@$$($1_COMPILE) -MMD -MP -c $$(abspath $$<) -o $$@
+
+$(BUILD)/$1/support.a: $(SUPPORT:%.c=$(BUILD)/$1/%.o)
+	@rm -f $$@ && $(AR) rcs $$@ $$^
+
+$(BUILD)/$1/examples/%.bin: $(BUILD)/$1/examples/%.o
+	@$$($1_COMPILE) $$^ $$($1_LIBS) -o $$@
+
+$(BUILD)/$1/tests-c/%.bin: $(BUILD)/$1/tests-c/%.o $(BUILD)/$1/support.a
+	@$$($1_COMPILE) $$^ $$($1_LIBS) -o $$@
+
+$(BUILD)/$1/bench.bin: $(BENCH:%.c=$(BUILD)/$1/%.o) $(BUILD)/$1/support.a
+	@$$($1_COMPILE) $$^ $$($1_LIBS) -o $$@
+
+-include $(wildcard $(BUILD)/$1/*/*.d $(BUILD)/$1/*/*/*.d)
+endef
+
+$(eval $(call variant,main,$(HOST),$(if $(USE_TOOLKIT),$(CUDA_FLAGS)),$(if $(USE_TOOLKIT),$$(CUDA_LIBS))))
+$(eval $(call variant,asan,$(HOST),-fsanitize=address))
+$(eval $(call variant,single,$(SINGLE_HOST)))
+$(eval $(call variant,cuda-lint,$(HOST),$(CUDA_FLAGS)))
+
+# Commands
+
+EMULATOR := /cpu/self/ferroceed
+BEST_RESOURCE := $(if $(USE_GPU),/gpu/cuda/shared,$(EMULATOR))
+ANNOUNCE := echo "Running on $(if $(USE_GPU),the GPU,the CPU emulator: $(NO_GPU_REASON))."
+
+include tests-c/checks.mk
+
+demo:
+	@$(MAKE) $(PARALLEL) -s $(LIBRARY) $(BUILD)/main/examples/poisson.bin
+	@$(ANNOUNCE)
+	$(PRELOAD) $(BUILD)/main/examples/poisson.bin $(BEST_RESOURCE)
+
+test:
+	$(CARGO) test --release
+	@$(MAKE) test-c
+
+bench:
+	@$(MAKE) $(PARALLEL) -s $(LIBRARY) $(BUILD)/main/bench.bin
+	@$(ANNOUNCE)
+	@scripts/run-bench.sh $(BUILD)/main/bench.bin $(LIBRARY) $(BEST_RESOURCE) $(BUILD)/bench $(BENCH_ARGS)
+
+PORTABLE_C := $(wildcard tests-c/*.c examples/*.c) $(SUPPORT) $(BENCH)
+CUDA_C := $(wildcard tests-c/gpu/*.c) $(shell grep -l WITH_CUDA $(PORTABLE_C))
+
+lint-c:
+	shellcheck $(wildcard scripts/*.sh tests-c/*.sh)
+	@$(MAKE) $(PARALLEL) -s $(PORTABLE_C:%.c=$(BUILD)/main/%.o) \
+	  $(if $(CUDA_TARGET),$(CUDA_C:%.c=$(BUILD)/cuda-lint/%.o))
+	@echo "$(if $(CUDA_TARGET),Every C file compiles cleanly,SKIP: GPU-only C code: no CUDA headers)."
+
+clean:
+	rm -rf $(BUILD)
