@@ -1,0 +1,101 @@
+# The jobs of `make test-c`. Each runs one program and leaves a log in $(RESULTS).
+#
+# RESOURCES  run on these only; the sanitizer and single-precision jobs need an emulator among them
+# CHECKS     run only the jobs whose names match these make patterns, such as gpu-dense%
+# RUNNER     a prefix for the programs that launch kernels, such as compute-sanitizer
+# HUGE       1 or 0: whether to run the cases that take 17 GB of GPU memory (0 with a RUNNER)
+# TEST_ARGS  options for the kernel tests; --core keeps one shape for each kind of kernel
+
+RESULTS := $(BUILD)/results
+CHECKS ?= %
+HUGE ?= $(if $(RUNNER),0,1)
+
+ifndef RESOURCES
+  RESOURCES := $(EMULATOR) $(EMULATOR):order=reverse $(EMULATOR):order=shuffle \
+    $(if $(USE_GPU),/gpu/cuda/shared /gpu/cuda/magma /gpu/cuda/magma/det)
+  OLDER_MODELS := $(EMULATOR):order=shuffle:model=sm_80 $(EMULATOR):order=reverse:model=sm_70
+endif
+ON_GPU := $(filter /gpu/%,$(RESOURCES))
+ON_CPU := $(filter-out /gpu/%,$(RESOURCES))
+
+# $(call job,NAME,PREREQUISITES,COMMAND)
+define job_rule
+JOBS += $1
+$(RESULTS)/$1.log: $2 $(LIBRARY)
+	@scripts/run-check.sh $$@ env $3
+endef
+job = $(eval $(call job_rule,$(strip $1),$2,$(strip $3)))
+
+# $(call skip,NAME,REASON)
+skip = $(call job,$1,,echo 'SKIP: $(strip $1): $(strip $2)')
+
+# $(call program,NAME,VARIANT,SOURCE,PREFIX,ARGUMENTS)
+program = $(call job,$1,$(BUILD)/$2/$3.bin,$4 $(BUILD)/$2/$3.bin $5)
+
+# A process compiles a kernel once for all its resources, so the work is split by shape.
+# $(call sharded,GROUP,VARIANT,TEST,PREFIX,ARGUMENTS)
+sharded = $(foreach i,0 1 2 3, \
+  $(call program,$1-$3-$i,$2,tests-c/$3,$4,--shard $i/4 $(TEST_ARGS) $5))
+
+# $(call suite,GROUP,RESOURCES,MORE RESOURCES FOR DENSE BASES)
+suite = \
+  $(call sharded,$1,main,dense,$(PRELOAD) $(RUNNER),$2 $3) \
+  $(foreach test,tensor points,$(call sharded,$1,main,$(test),$(PRELOAD) $(RUNNER),$2)) \
+  $(foreach test,operators worked_cases kernel_reuse bad_input lifetime, \
+    $(call program,$1-$(test),main,tests-c/$(test),$(PRELOAD) $(RUNNER),$2)) \
+  $(foreach example,poisson curl_curl particles, \
+    $(call program,$1-$(example),main,examples/$(example),$(PRELOAD) $(RUNNER),$(firstword $2))) \
+  $(call program,$1-resources,main,tests-c/resources,$(PRELOAD),$2) \
+  $(call program,$1-registration,main,tests-c/registration,FERROCEED_LIB=$(LIBRARY),$(firstword $2))
+
+# $(call core,VARIANT,PREFIX,TESTS)
+core = $(foreach test,$3, \
+  $(call program,$1-$(test),$1,tests-c/$(test),$(PRELOAD) $2,--core $(lastword $(ON_CPU))))
+
+ifneq ($(ON_GPU),)
+  $(call suite,gpu,$(ON_GPU))
+  $(call program,gpu-gen,main,tests-c/gpu/gen,$(PRELOAD) $(RUNNER),$(ON_GPU))
+  ifneq ($(USE_TOOLKIT),)
+    $(call program,gpu-context,main,tests-c/gpu/context,$(PRELOAD) $(RUNNER),$(ON_GPU))
+    $(call program,gpu-device_id,main,tests-c/gpu/device_id,$(PRELOAD),$(ON_GPU))
+    ifeq ($(HUGE),1)
+      $(call program,gpu-huge,main,tests-c/gpu/huge,$(PRELOAD) $(RUNNER),$(firstword $(ON_GPU)))
+    else
+      $(call skip,gpu-huge,HUGE is 0)
+    endif
+  else
+    $(foreach test,context device_id huge,$(call skip,gpu-$(test),no CUDA toolkit was found))
+  endif
+else
+  $(foreach name,shared magma magma-det, \
+    $(call skip,gpu-$(name),$(if $(USE_GPU),not in RESOURCES,$(NO_GPU_REASON))))
+endif
+
+ifneq ($(ON_CPU),)
+  ifneq ($(wildcard $(shell $(CC) -print-file-name=libasan.so)),)
+    $(call core,asan,ASAN_OPTIONS=verify_asan_link_order=0,dense tensor points lifetime)
+  else
+    $(call skip,asan,the compiler has no AddressSanitizer)
+  endif
+  ifneq ($(if $(CEED_DIR),$(CEED_SRC),fetched),)
+    $(call core,single,,dense tensor points operators)
+  else
+    $(call skip,single,with CEED_DIR it needs CEED_SRC)
+  endif
+  $(call suite,emulator,$(ON_CPU),$(OLDER_MODELS))
+  $(call job,emulator-bench,$(BUILD)/main/bench.bin,scripts/run-bench.sh $(BUILD)/main/bench.bin \
+    $(LIBRARY) $(firstword $(ON_CPU)) $(RESULTS)/bench --shapes bench/smoke.csv)
+else
+  $(call skip,emulator,not in RESOURCES)
+endif
+
+$(call program,without_gpu,main,tests-c/without_gpu,$(PRELOAD))
+$(call job,preload_shell,,tests-c/preload_shell.sh $(LIBRARY))
+
+LOGS := $(patsubst %,$(RESULTS)/%.log,$(filter $(CHECKS),$(JOBS)))
+
+test-c:
+	$(if $(LOGS),,$(error CHECKS matches none of: $(JOBS)))
+	@rm -rf $(RESULTS) && mkdir -p $(RESULTS)
+	@$(MAKE) $(PARALLEL) -s $(LOGS)
+	@scripts/summarize-checks.sh $(LOGS)

@@ -1,0 +1,21 @@
+#!/bin/sh
+# Usage: preload_shell.sh LIBRARY
+# Job scripts export LD_PRELOAD to shells and launchers that have no libCEED.
+set -u
+
+library=$(realpath "$1")
+
+report() {
+  if [ "$2" = "$3" ]; then echo "PASS: $1"; else echo "FAIL: $1: got '$2', expected '$3'"; fi
+}
+
+output=$(LD_PRELOAD=$library sh -c 'echo one | cat; exit 3' 2>&1)
+report "a preloaded shell keeps its output and status" "$output $?" "one 3"
+
+maps=$(LD_PRELOAD=$library cat /proc/self/maps)
+case $maps in
+  *libcuda* | *libnvrtc* | *libamdhip* | */libceed*) loaded="more libraries" ;;
+  *"$library"*) loaded="the library alone" ;;
+  *) loaded=nothing ;;
+esac
+report "preloading loads no GPU library" "$loaded" "the library alone"

@@ -1,0 +1,54 @@
+#include "batch.h"
+
+#include "device.h"
+#include "verify.h"
+
+bool buffers_create(Buffers *buffers, size_t x_length, size_t u_length, size_t v_length) {
+  *buffers =
+      (Buffers){device_allocate(x_length), device_allocate(u_length), device_allocate(v_length)};
+  if (!buffers->x || !buffers->u || !buffers->v) {
+    buffers_destroy(buffers);
+    return false;
+  }
+  device_fill_random(buffers->x, x_length);
+  device_fill_random(buffers->u, u_length);
+  return true;
+}
+
+void buffers_destroy(Buffers *buffers) {
+  device_free(buffers->x);
+  device_free(buffers->u);
+  device_free(buffers->v);
+  *buffers = (Buffers){0};
+}
+
+static CeedVector lend(Ceed ceed, CeedScalar *array, Field field) {
+  const CeedMemType mem_type = device_is_gpu() ? CEED_MEM_DEVICE : CEED_MEM_HOST;
+  CeedVector vector;
+  if (CeedVectorCreate(ceed, field_length(field), &vector) ||
+      CeedVectorSetArray(vector, mem_type, CEED_USE_POINTER, array))
+    die("cannot lend an array to libCEED");
+  return vector;
+}
+
+Batch batch_open(Ceed ceed, Apply apply, Buffers buffers) {
+  const Layout layout = apply_layout(&apply);
+  device_fill_nan(buffers.v, field_length(layout.v));
+  return (Batch){apply, buffers, lend(ceed, buffers.x, layout.x), lend(ceed, buffers.u, layout.u),
+                 lend(ceed, buffers.v, layout.v)};
+}
+
+int batch_run(const Batch *batch) { return apply_run(&batch->apply, batch->x, batch->u, batch->v); }
+
+const char *batch_verify(const Batch *batch, CeedInt max_elements) {
+  const Buffers b = batch->buffers;
+  device_wait();
+  return verify(&batch->apply, (Arrays){b.x, b.u, b.v, NULL, device_fetch}, max_elements);
+}
+
+// A stock backend that fails leaves its vectors locked. They own nothing, so they can be dropped.
+void batch_close(Batch *batch) {
+  CeedVectorDestroy(&batch->x);
+  CeedVectorDestroy(&batch->u);
+  CeedVectorDestroy(&batch->v);
+}

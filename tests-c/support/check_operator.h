@@ -1,0 +1,19 @@
+// Whole operators, compared with /cpu/self/ref/serial.
+#pragma once
+
+#include "basis.h"
+
+typedef struct {
+  const char *qfunction; // from libCEED's gallery
+  const char *input, *output;
+  CeedInt q_data_size;
+  Shape shape;
+  CeedInt max_points; // per element, for an operator at points; otherwise 0
+} OperatorSpec;
+
+// Within the current case, applies an operator of `ceed` whose basis belongs to `basis_ceed`, on
+// random connectivity and data. Returns how many kernels ferroceed launched for it.
+int check_operator(Ceed ceed, Ceed basis_ceed, OperatorSpec spec);
+
+// Diffusion on hexahedra, which takes the gradient both ways.
+extern const OperatorSpec hex_diffusion;

@@ -1,0 +1,27 @@
+// Memory where a resource keeps its vectors: the GPU's through the CUDA runtime, or the host's.
+#pragma once
+
+#include "common.h"
+
+#ifdef WITH_CUDA
+#include <cuda_runtime.h>
+
+#define CUDA(call) cuda_must_succeed((call), #call)
+void cuda_must_succeed(cudaError_t error, const char *call);
+#endif
+
+// Picks the memory that the other functions use.
+void device_select(Ceed ceed);
+bool device_is_gpu(void);
+
+// NULL if there is no room.
+CeedScalar *device_allocate(size_t count);
+void device_free(CeedScalar *array);
+
+// These two are queued on the default stream.
+void device_copy(CeedScalar *to, const CeedScalar *from, size_t count);
+void device_fill_nan(CeedScalar *array, size_t count);
+
+void device_fill_random(CeedScalar *array, size_t count);
+void device_fetch(CeedScalar *to_host, const CeedScalar *from, size_t count);
+void device_wait(void);
