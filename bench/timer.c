@@ -1,0 +1,71 @@
+#include "timer.h"
+
+#include "support/device.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <time.h>
+
+enum { SAMPLES = 7, MAX_REPEATS = 500 };
+
+// Long enough to make the first launch's latency negligible.
+static const double sample_seconds = 3e-3;
+
+static void repeat(Task task, int count) {
+  for (int i = 0; i < count; i++) task.run(task.context);
+}
+
+static double host_clock(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec + 1e-9 * now.tv_nsec;
+}
+
+static double time_once(Task task, int count) {
+#ifdef WITH_CUDA
+  if (device_is_gpu()) {
+    static cudaEvent_t start, stop;
+    float milliseconds;
+    if (!start) {
+      CUDA(cudaEventCreate(&start));
+      CUDA(cudaEventCreate(&stop));
+    }
+    CUDA(cudaEventRecord(start, 0));
+    repeat(task, count);
+    CUDA(cudaEventRecord(stop, 0));
+    CUDA(cudaEventSynchronize(stop));
+    CUDA(cudaEventElapsedTime(&milliseconds, start, stop));
+    return 1e-3 * milliseconds;
+  }
+#endif
+  const double start = host_clock();
+  repeat(task, count);
+  return host_clock() - start;
+}
+
+static int compare(const void *a, const void *b) {
+  const double left = *(const double *)a, right = *(const double *)b;
+  return (left > right) - (left < right);
+}
+
+static double median(Task task, int count, Task blocker, int blocker_count) {
+  double seconds[SAMPLES];
+  for (int i = 0; i < SAMPLES; i++) {
+    device_wait();
+    repeat(blocker, blocker_count);
+    seconds[i] = time_once(task, count) / count;
+  }
+  qsort(seconds, SAMPLES, sizeof *seconds, compare);
+  return seconds[SAMPLES / 2];
+}
+
+double time_back_to_back(Task task) {
+  repeat(task, 1);
+  device_wait();
+  const double count = ceil(sample_seconds / time_once(task, 1));
+  return median(task, fmin(count, MAX_REPEATS), task, 0);
+}
+
+double time_alone(Task task) { return median(task, 1, task, 0); }
+
+double time_behind(Task task, Task blocker, int count) { return median(task, 1, blocker, count); }

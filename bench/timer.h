@@ -1,0 +1,16 @@
+// Median times in seconds: by CUDA events on the GPU, else by the host's clock.
+#pragma once
+
+typedef struct {
+  void (*run)(const void *context);
+  const void *context;
+} Task;
+
+// Per run, with runs issued back to back, as a solver does. Short tasks are repeated many times.
+double time_back_to_back(Task task);
+
+// One run on an idle device, so that the host's share and the device's add up.
+double time_alone(Task task);
+
+// One run queued behind `count` runs of `blocker`, which hide the host's share.
+double time_behind(Task task, Task blocker, int count);
