@@ -94,9 +94,9 @@ static Result measure_apply(const Bench *bench, Apply apply) {
   return result;
 }
 
-// Creates the basis if the rows before left none. A failed creation leaves none either.
+// `basis` carries over to the next row, which is usually another mode of it.
 static Result measure_row(const Bench *bench, const Row *row, Basis *basis) {
-  if (row->new_basis) CeedBasisDestroy(&basis->handle);
+  if (!shape_equal(row->shape, basis->shape)) CeedBasisDestroy(&basis->handle);
   if (!basis->handle && basis_create(bench->ceed, row->shape, basis)) {
     // Stock cannot destroy a basis that it has only half made.
     basis->handle = NULL;

@@ -95,8 +95,7 @@ Rows rows_read(const Options *options) {
     if (!is_selected(kind, options->kinds)) continue;
 
     Row row = parse(kind, rest, options->uneven);
-    row.new_basis = memcmp(&row.shape, &previous.shape, sizeof row.shape) != 0;
-    bases += row.new_basis;
+    bases += !shape_equal(row.shape, previous.shape);
     previous = row;
     // Uneven counts make twins of rows that differed only in their points.
     if ((bases - 1) % options->shard.count != options->shard.index || is_listed(table, &row))

@@ -13,7 +13,6 @@ typedef struct {
   Shape shape;
   CeedInt points_per_elem; // the most in any element; 0 for the quadrature points
   bool deriv, transpose;
-  bool new_basis; // whether the basis differs from the previous row's
 } Row;
 
 typedef struct {

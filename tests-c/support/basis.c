@@ -3,6 +3,7 @@
 #include <ceed/backend.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef int CreateDense(Ceed, CeedElemTopology, CeedInt, CeedInt, CeedInt, const CeedScalar *,
                         const CeedScalar *, const CeedScalar *, const CeedScalar *, CeedBasis *);
@@ -79,6 +80,8 @@ CeedInt basis_q_comp(const Basis *basis, CeedEvalMode eval_mode) {
   default: return 1;
   }
 }
+
+bool shape_equal(Shape a, Shape b) { return !memcmp(&a, &b, sizeof a); }
 
 const char *shape_name(Shape shape) {
   static const char *const matrices[] = {"random", "Lagrange", "collocated"};

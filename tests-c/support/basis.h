@@ -44,5 +44,7 @@ int basis_create(Ceed ceed, Shape shape, Basis *basis);
 // The number of values per quadrature point and component.
 CeedInt basis_q_comp(const Basis *basis, CeedEvalMode eval_mode);
 
+bool shape_equal(Shape a, Shape b);
+
 // Valid until the next call.
 const char *shape_name(Shape shape);
