@@ -92,7 +92,7 @@ $(abspath $(BUILD))/libceed-%-cuda/lib/libceed.so: | $(SOURCES)/Makefile
 
 # C programs
 
-STRICT := -std=c11 -D_GNU_SOURCE -Wall -Wextra -Werror -Itests-c
+STRICT := -std=c11 -D_GNU_SOURCE -Wall -Wextra -Werror -Iinclude -Itests-c
 SUPPORT := $(wildcard tests-c/support/*.c)
 BENCH := $(wildcard bench/*.c)
 

@@ -3,11 +3,11 @@
 
 #include "common.h"
 
+#include <ferroceed.h>
 #include <stdint.h>
 
-typedef int ApplyAtPoints(CeedBasis basis, CeedInt num_elem, const CeedInt *num_points,
-                          CeedTransposeMode t_mode, CeedEvalMode eval_mode, CeedVector x_ref,
-                          CeedVector u, CeedVector v);
+// libCEED 1.0's function is also used as this type, so the compiler checks that the two agree.
+typedef __typeof__(FerroceedBasisApplyAtPoints) ApplyAtPoints;
 
 // Loads the library privately, as Python and Julia do. Without this, it must be preloaded.
 void plugin_open(const char *path);
