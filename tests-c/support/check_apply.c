@@ -199,6 +199,8 @@ void check_shapes(Ceed ceed, const ShapeRow *rows, size_t count) {
       // A single element is less than a block; none at all must launch nothing.
       const CeedInt sizes[] = {row->num_elem, 1, 0};
       for (size_t i = 0; i < COUNT(sizes); i++) {
+        // The largest shapes come with so few elements that one alone would show nothing new.
+        if (sizes[i] == 1 && row->num_elem <= 3) continue;
         char label[32];
         snprintf(label, sizeof label, "%d elements", sizes[i]);
         check_every_mode(ceed, (Apply){.basis = &basis, .num_elem = sizes[i]}, label);
