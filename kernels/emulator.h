@@ -1,0 +1,107 @@
+// The names of portability.h on the CPU. Each thread is a fiber, run by src/device/emulator.
+// No system header is included: they would be most of the compile time.
+#pragma once
+
+#define FERROCEED_FN inline
+#define FERROCEED_UNROLL
+#define FERROCEED_NO_UNROLL
+
+#define FERROCEED_EXPORT extern "C" __attribute__((visibility("default")))
+#define FERROCEED_ENTRY(name, Kernel, threads, min_blocks)                           \
+  FERROCEED_EXPORT const unsigned long ferroceed_args_bytes = sizeof(Kernel::Args);  \
+  FERROCEED_EXPORT void name(ferroceed::Thread *thread, const Kernel::Args *args) { \
+    ferroceed::current = thread;                                                     \
+    Kernel::run(*args);                                                              \
+  }
+
+namespace ferroceed {
+
+constexpr int WARP_SIZE = FERROCEED_WARP_SIZE;
+
+// What a lane shows to its warp during a shuffle or a matrix instruction.
+struct Operands {
+  double a[4], b[2];
+};
+
+// Mirrors `Thread` in src/device/emulator/scheduler.rs.
+struct Thread {
+  unsigned id, block, num_blocks, exchanges;
+  void *shared;
+  Operands *warp_operands;
+  void (*wait)(Thread *, bool whole_block);
+  void (*queue_copy)(Thread *, void *to, const void *bytes, unsigned long size);
+  void (*commit_copies)(Thread *);
+  void (*land_copies)(Thread *, unsigned long pending);
+};
+
+static thread_local Thread *current;
+
+inline void wait(bool whole_block) {
+  Thread *thread = current;
+  thread->wait(thread, whole_block);
+  current = thread;
+}
+
+inline unsigned thread_id() { return current->id; }
+inline unsigned block_id() { return current->block; }
+inline unsigned num_blocks() { return current->num_blocks; }
+inline void barrier() { wait(true); }
+
+template <class Scalar>
+inline Scalar *shared_memory() {
+  return static_cast<Scalar *>(current->shared);
+}
+
+template <class Value>
+inline Value load_constant(const Value *address) {
+  return *address;
+}
+
+// The target holds NaN until its thread waits, so that a missing wait shows.
+template <int COUNT = 1, class Scalar>
+inline void copy_async(Scalar *to, const Scalar *from) {
+  if ((reinterpret_cast<unsigned long>(to) | reinterpret_cast<unsigned long>(from)) % (COUNT * sizeof(Scalar))) __builtin_trap();
+  Scalar values[COUNT];
+  for (int i = 0; i < COUNT; i++) {
+    values[i] = from[i];
+    to[i] = static_cast<Scalar>(__builtin_nan(""));
+  }
+  current->queue_copy(current, to, values, sizeof values);
+}
+inline void commit_copies() { current->commit_copies(current); }
+template <int PENDING>
+inline void wait_for_copies() {
+  current->land_copies(current, PENDING);
+}
+
+// Two sets alternate, so a lane that runs ahead cannot overwrite what another has yet to read.
+inline const Operands *exchange(const Operands &mine) {
+  Operands *lanes = current->warp_operands + current->exchanges++ % 2 * WARP_SIZE;
+  lanes[thread_id() % WARP_SIZE] = mine;
+  wait(false);
+  return lanes;
+}
+
+template <class Scalar>
+inline Scalar shuffle_xor(Scalar value, int mask) {
+  return static_cast<Scalar>(exchange({{value}, {}})[(thread_id() % WARP_SIZE) ^ mask].a[0]);
+}
+
+// PTX's mma.sync for f64: four lanes share a row of A or a column of B, and split its depth.
+template <int NUM_C, int NUM_A, int NUM_B>
+inline void emulate_mma(double (&c)[NUM_C], const double (&a)[NUM_A], const double (&b)[NUM_B]) {
+  Operands mine = {};
+  for (int i = 0; i < NUM_A; i++) mine.a[i] = a[i];
+  for (int i = 0; i < NUM_B; i++) mine.b[i] = b[i];
+  const Operands *lanes = exchange(mine);
+  const int lane = thread_id() % WARP_SIZE;
+  for (int i = 0; i < NUM_C; i++) {
+    const int column = lane % 4 * 2 + i % 2;
+    for (int k = 0; k < 4 * NUM_B; k++) c[i] += lanes[lane / 4 * 4 + k % 4].a[i / 2 + k / 4 * 2] * lanes[column * 4 + k % 4].b[k / 4];
+  }
+}
+inline void mma_8x8x4(double (&c)[2], const double (&a)[1], const double (&b)[1]) { emulate_mma(c, a, b); }
+inline void mma_16x8x4(double (&c)[4], const double (&a)[2], const double (&b)[1]) { emulate_mma(c, a, b); }
+inline void mma_16x8x8(double (&c)[4], const double (&a)[4], const double (&b)[2]) { emulate_mma(c, a, b); }
+
+}  // namespace ferroceed

@@ -1,0 +1,107 @@
+// Every difference between vendors. Kernels use these names, and never a vendor's own.
+//
+//   thread_id, block_id, num_blocks    position in a one-dimensional launch
+//   barrier                            all threads of the block
+//   shuffle_xor                        all lanes of the warp
+//   shared_memory                      the block's buffer, aligned to 16 bytes
+//   copy_async, commit_copies,         global to shared; a copy has landed once its thread has
+//     wait_for_copies<PENDING>           waited, and others may read it after the next barrier
+//   mma_*                              FP64 matrix instructions; layouts are in dense/units.h
+#pragma once
+
+#if defined(FERROCEED_EMULATOR)
+#include "emulator.h"
+#else
+
+#define FERROCEED_FN __device__ __forceinline__
+#define FERROCEED_UNROLL _Pragma("unroll")
+#define FERROCEED_NO_UNROLL _Pragma("unroll 1")
+
+// Without this, taking a reference to the arguments may copy them to local memory.
+#if __CUDA_ARCH__ >= 700 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1107
+#define FERROCEED_IN_PLACE __grid_constant__
+#else
+#define FERROCEED_IN_PLACE
+#endif
+
+#define FERROCEED_ENTRY(name, Kernel, threads, min_blocks)                                                                  \
+  extern "C" __global__ void __launch_bounds__(threads, min_blocks) name(const FERROCEED_IN_PLACE Kernel::Args args) { \
+    Kernel::run(args);                                                                                                      \
+  }
+
+namespace ferroceed {
+
+constexpr int WARP_SIZE = 32;
+
+FERROCEED_FN unsigned thread_id() { return threadIdx.x; }
+FERROCEED_FN unsigned block_id() { return blockIdx.x; }
+FERROCEED_FN unsigned num_blocks() { return gridDim.x; }
+FERROCEED_FN void barrier() { __syncthreads(); }
+
+template <class Scalar>
+FERROCEED_FN Scalar shuffle_xor(Scalar value, int mask) {
+  return __shfl_xor_sync(0xffffffffu, value, mask);
+}
+
+extern __shared__ __align__(16) unsigned char shared_bytes[];
+
+template <class Scalar>
+FERROCEED_FN Scalar *shared_memory() {
+  return reinterpret_cast<Scalar *>(shared_bytes);
+}
+
+// For memory that no thread of the launch writes.
+template <class Value>
+FERROCEED_FN Value load_constant(const Value *address) {
+  return __ldg(address);
+}
+
+#if __CUDA_ARCH__ >= 800
+
+template <int COUNT = 1, class Scalar>
+FERROCEED_FN void copy_async(Scalar *to, const Scalar *from) {
+  constexpr int BYTES = COUNT * sizeof(Scalar);
+  const unsigned address = static_cast<unsigned>(__cvta_generic_to_shared(to));
+  if constexpr (BYTES == 16) asm volatile("cp.async.cg.shared.global [%0], [%1], 16;" ::"r"(address), "l"(from) : "memory");
+  else asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(address), "l"(from), "n"(BYTES) : "memory");
+}
+FERROCEED_FN void commit_copies() { asm volatile("cp.async.commit_group;" ::: "memory"); }
+template <int PENDING>
+FERROCEED_FN void wait_for_copies() {
+  asm volatile("cp.async.wait_group %0;" ::"n"(PENDING) : "memory");
+}
+
+FERROCEED_FN void mma_8x8x4(double (&c)[2], const double (&a)[1], const double (&b)[1]) {
+  asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+               : "+d"(c[0]), "+d"(c[1])
+               : "d"(a[0]), "d"(b[0]));
+}
+FERROCEED_FN void mma_16x8x4(double (&c)[4], const double (&a)[2], const double (&b)[1]) {
+  asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+               : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
+               : "d"(a[0]), "d"(a[1]), "d"(b[0]));
+}
+FERROCEED_FN void mma_16x8x8(double (&c)[4], const double (&a)[4], const double (&b)[2]) {
+  asm volatile("mma.sync.aligned.m16n8k8.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5,%6,%7}, {%8,%9}, {%0,%1,%2,%3};"
+               : "+d"(c[0]), "+d"(c[1]), "+d"(c[2]), "+d"(c[3])
+               : "d"(a[0]), "d"(a[1]), "d"(a[2]), "d"(a[3]), "d"(b[0]), "d"(b[1]));
+}
+
+#else
+
+template <int COUNT = 1, class Scalar>
+FERROCEED_FN void copy_async(Scalar *to, const Scalar *from) {
+  struct alignas(COUNT * sizeof(Scalar)) Piece {
+    Scalar values[COUNT];
+  };
+  *reinterpret_cast<Piece *>(to) = *reinterpret_cast<const Piece *>(from);
+}
+FERROCEED_FN void commit_copies() {}
+template <int PENDING>
+FERROCEED_FN void wait_for_copies() {}
+
+#endif
+
+}  // namespace ferroceed
+
+#endif

@@ -1,0 +1,88 @@
+//! Applying a basis to libCEED's vectors. Everything is checked and compiled before any is borrowed,
+//! so that a refused call leaves them as they were.
+
+use super::BasisData;
+use crate::basis::{Direction, Mode};
+use crate::error::{Result, ensure};
+use crate::host::{Access, Vector};
+
+impl BasisData {
+    pub fn apply(&self, num_elem: i32, mode: Mode, direction: Direction, u: Vector, v: Vector) -> Result<()> {
+        // It is a copy in the stock backends that have ApplyAdd, and an error in the older ones.
+        ensure!(
+            mode != Mode::None || self.ceed.host.has_apply_add(),
+            Unsupported,
+            "a basis does not support {mode} in libCEED 0.12"
+        );
+        let apply = self.basis.apply(num_elem, mode, direction)?;
+        let input = (mode != Mode::Weight).then_some(u);
+        check_vectors(input.map(|u| ("input", u, apply.input_length)).as_slice(), v, apply.output_length)?;
+        if apply.output_length == 0 {
+            return Ok(());
+        }
+
+        let memory = self.engine.resource.memory();
+        self.basis.jit().device().while_current(&mut || {
+            if let Some(twin) = self.twin_unless(|| apply.prepare().map(drop))? {
+                return twin.run(|basis| basis.apply(num_elem, mode, direction, u, v));
+            }
+            let input = input.map(|u| u.borrow(Access::Read, memory)).transpose()?;
+            let output = v.borrow(output_access(direction), memory)?;
+            // SAFETY: the arrays are on the device, long enough, and of different vectors.
+            unsafe { apply.launch(input.as_ref().map_or(0, |input| input.address()), output.address()) }
+        })
+    }
+
+    pub fn apply_at_points(
+        &self,
+        counts: &[i32],
+        mode: Mode,
+        direction: Direction,
+        [x, u, v]: [Vector; 3],
+    ) -> Result<()> {
+        let mut apply = self.basis.apply_at_points(counts, mode, direction)?;
+        let inputs = [("coordinate", x, apply.x_length), ("input", u, apply.input_length)];
+        check_vectors(if mode == Mode::Weight { &[] } else { &inputs }, v, apply.output_length)?;
+        if apply.output_length == 0 {
+            return Ok(());
+        }
+
+        let memory = self.engine.resource.memory();
+        self.basis.jit().device().while_current(&mut || {
+            if mode == Mode::Weight {
+                return v.fill(1.0);
+            }
+            if let Some(twin) = self.twin_unless(|| apply.prepare().map(drop))? {
+                return twin.run(|basis| basis.apply_at_points(counts, mode, direction, [x, u, v]));
+            }
+            // With no points at all, these may never have been given values.
+            let read = |vector: Vector| (apply.x_length > 0).then(|| vector.borrow(Access::Read, memory)).transpose();
+            let (x, input) = (read(x)?, read(u)?);
+            let output = v.borrow(output_access(direction), memory)?;
+            let [x, input] = [&x, &input].map(|array| array.as_ref().map_or(0, |array| array.address()));
+            // SAFETY: the arrays are on the device and long enough, and the output is no other's vector.
+            unsafe { apply.launch(x, input, output.address()) }
+        })
+    }
+}
+
+fn output_access(direction: Direction) -> Access {
+    if direction.adds() { Access::Update } else { Access::Write }
+}
+
+/// Each input comes with its role and the length that it needs. Longer vectors are fine: operators reuse theirs.
+fn check_vectors(inputs: &[(&str, Vector, usize)], output: Vector, output_length: usize) -> Result<()> {
+    for &(role, vector, needed) in inputs.iter().chain([&("output", output, output_length)]) {
+        ensure!(vector.is_given(), Incompatible, "there is no {role} vector");
+        let length = vector.length()?;
+        ensure!(
+            length >= needed,
+            Dimension,
+            "the {role} vector is too short: it has {length} values, and needs {needed}"
+        );
+    }
+    for (role, vector, _) in inputs {
+        ensure!(vector.raw() != output.raw(), Access, "the {role} and the output are the same vector");
+    }
+    Ok(())
+}

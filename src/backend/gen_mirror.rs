@@ -1,0 +1,50 @@
+//! libCEED 0.12.0's gen casts the private data of any tensor basis to stock shared's struct, and reads
+//! four device arrays from it. That release is frozen, so our data starts with the same layout.
+
+use super::{Resource, Vendor};
+use crate::basis::{self, Space};
+use crate::device::{Address, Buffer};
+use crate::error::Result;
+use crate::host::{self, GenBackend};
+
+#[derive(Default)]
+#[repr(C)]
+pub struct GenMirror {
+    /// The struct's 96 bytes. gen reads none of its other fields.
+    words: [Address; 12],
+    _arrays: Vec<Box<dyn Buffer>>,
+}
+
+impl GenMirror {
+    /// Empty wherever gen cannot come to read it.
+    pub fn new(resource: Resource, handle: host::Basis, basis: &basis::Basis) -> Result<Self> {
+        let (definition, mut mirror) = (basis.definition(), Self::default());
+        let first_word = match resource {
+            _ if handle.host.gen_backend != GenBackend::ReadsFrozenLayout || definition.space != Space::Tensor => {
+                return Ok(mirror);
+            }
+            Resource::Emulator => return Ok(mirror),
+            Resource::Gpu(Vendor::Cuda, _) => 6,
+            Resource::Gpu(Vendor::Hip, _) => 8,
+        };
+        let (p, q) = (definition.p, definition.q);
+        // libCEED takes a missing array for zeros.
+        let or_zeros =
+            |values: Option<&[f64]>, length| Some(definition.precision.encode(values.unwrap_or(&vec![0.0; length])));
+        let arrays = [
+            or_zeros(definition.interp.as_ref().map(|matrix| matrix.entries()), p * q),
+            or_zeros(definition.derivative.as_ref().map(|matrix| matrix.entries()), p * q),
+            // SAFETY: this is a tensor basis, with the sizes just checked.
+            (definition.dim == 3 && q >= p).then(|| unsafe { handle.collocated_grad(q) }).transpose()?,
+            or_zeros(definition.q_weight.as_deref(), q),
+        ];
+        for (word, contents) in mirror.words[first_word..].iter_mut().zip(arrays) {
+            if let Some(contents) = contents {
+                let array = basis.jit().device().upload(&contents)?;
+                *word = array.address();
+                mirror._arrays.push(array);
+            }
+        }
+        Ok(mirror)
+    }
+}

@@ -1,0 +1,15 @@
+//! The resources that we offer: how they enter libCEED's table, what they delegate to, and what their
+//! callbacks do. One engine serves them all.
+
+mod apply;
+mod basis;
+mod ceed;
+mod gen_mirror;
+pub mod registry;
+mod request;
+mod resource;
+pub mod stock;
+
+pub use basis::BasisData;
+pub use ceed::{CeedData, Started, start};
+pub use resource::{Flavor, Resource, Vendor};

@@ -1,0 +1,133 @@
+//! Launching a kernel over a batch of items. Components are just more elements, so a batch has
+//! `num_comp * num_elem` items and no kernel is specialised on either.
+
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+
+use crate::device::{Address, Buffer};
+use crate::error::Result;
+use crate::jit::{Jit, Loaded, Spec};
+
+/// The start of a kernel's arguments. Mirrors kernels/batch.h.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
+#[repr(C)]
+pub struct Batch {
+    /// What is read.
+    pub input: Address,
+    /// What is written.
+    pub output: Address,
+    /// How many items there are.
+    pub num_items: u64,
+}
+
+/// An argument that is the same in every call.
+#[derive(Clone, Debug)]
+pub enum Argument {
+    /// These bytes.
+    Value(Vec<u8>),
+    /// The address of a copy of these bytes.
+    Array(Vec<u8>),
+    /// The address of this many bytes of working space.
+    Scratch(usize),
+}
+
+/// How many blocks a batch takes.
+#[derive(Clone, Copy, Debug)]
+pub enum Grid {
+    /// `blocks` for each `items`.
+    #[allow(missing_docs)]
+    Tiles { items: usize, blocks: usize },
+    /// One for each `items`, up to `waves` times what the device runs at once. The kernel loops.
+    #[allow(missing_docs)]
+    Waves { items: usize, waves: usize },
+    /// One an item, up to this many. The kernel loops.
+    AtMost(usize),
+}
+
+/// All that is needed to apply a basis one way: the outcome of planning.
+#[derive(Clone, Debug)]
+pub struct Recipe {
+    /// The kernel.
+    pub spec: Spec,
+    /// Its blocks.
+    pub grid: Grid,
+    /// Its arguments after the [`Batch`].
+    pub arguments: Vec<Argument>,
+    /// A table that takes the place of the batch's input.
+    pub table: Option<Vec<u8>>,
+}
+
+impl Recipe {
+    /// For a kernel that reads the batch's input.
+    pub fn new(spec: Spec, grid: Grid, arguments: Vec<Argument>) -> Self {
+        Self { spec, grid, arguments, table: None }
+    }
+}
+
+/// Arguments as a kernel takes them, with the memory that they point to.
+pub struct BoundArguments {
+    /// The arguments, one after another.
+    pub bytes: Vec<u8>,
+    _buffers: Vec<Box<dyn Buffer>>,
+}
+
+impl BoundArguments {
+    /// Allocates and uploads what the arguments need.
+    pub fn new(arguments: &[Argument], jit: &Jit) -> Result<Self> {
+        let (mut bytes, mut buffers) = (Vec::new(), Vec::new());
+        for argument in arguments {
+            let buffer = match argument {
+                Argument::Value(value) => {
+                    bytes.extend(value);
+                    continue;
+                }
+                Argument::Array(contents) => jit.device().upload(contents)?,
+                Argument::Scratch(size) => jit.device().allocate(*size)?,
+            };
+            bytes.extend(buffer.address().to_ne_bytes());
+            buffers.push(buffer);
+        }
+        Ok(Self { bytes, _buffers: buffers })
+    }
+}
+
+/// A recipe made real. Launching it allocates nothing and never waits.
+pub struct Launcher {
+    kernel: Arc<Loaded>,
+    grid: Grid,
+    shared_bytes: usize,
+    arguments: BoundArguments,
+    table: Option<Box<dyn Buffer>>,
+}
+
+impl Launcher {
+    /// Compiles the kernel and uploads its arrays.
+    pub fn new(recipe: Recipe, jit: &Jit) -> Result<Self> {
+        Ok(Self {
+            kernel: jit.kernel(&recipe.spec)?,
+            grid: recipe.grid,
+            shared_bytes: recipe.spec.block.shared_bytes,
+            arguments: BoundArguments::new(&recipe.arguments, jit)?,
+            table: recipe.table.map(|table| jit.device().upload(&table)).transpose()?,
+        })
+    }
+
+    /// Queues the kernel.
+    ///
+    /// # Safety
+    /// The batch must not be empty, and its arrays must hold that many items of the recipe's shape.
+    pub unsafe fn launch(&self, mut batch: Batch) -> Result<()> {
+        let num_items = batch.num_items as usize;
+        let blocks = match self.grid {
+            Grid::Tiles { items, blocks } => num_items.div_ceil(items).saturating_mul(blocks),
+            Grid::Waves { items, waves } => num_items.div_ceil(items).min(waves * self.kernel.resident_blocks()),
+            Grid::AtMost(blocks) => num_items.min(blocks),
+        };
+        if let Some(table) = &self.table {
+            batch.input = table.address();
+        }
+        // SAFETY: the caller vouches for the batch, and the rest was planned with this kernel.
+        unsafe { self.kernel.launch(blocks, self.shared_bytes, bytemuck::bytes_of(&batch), &self.arguments.bytes) }
+    }
+}

@@ -1,0 +1,163 @@
+//! Matrices on the host, and the forms in which kernels take them.
+
+use crate::precision::Precision;
+
+/// A matrix stored by rows.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Matrix {
+    rows: usize,
+    columns: usize,
+    entries: Vec<f64>,
+}
+
+/// A pattern that saves a kernel work. Mirrors kernels/matrix.h.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Structure {
+    /// None.
+    General,
+    /// Nodes and points coincide.
+    Identity,
+    /// Unchanged when both rows and columns are reversed, as interp is on symmetric points.
+    Even,
+    /// Negated by that, as grad is.
+    Odd,
+}
+
+impl Structure {
+    /// The name in C++.
+    pub fn c_name(self) -> String {
+        format!("Structure::{self:?}")
+    }
+
+    /// How many rows a kernel is given.
+    pub fn stored_rows(self, rows: usize) -> usize {
+        match self {
+            Self::General => rows,
+            Self::Identity => 1,
+            Self::Even | Self::Odd => rows.div_ceil(2),
+        }
+    }
+}
+
+impl Matrix {
+    /// From its entries, row after row.
+    pub fn new(rows: usize, columns: usize, entries: Vec<f64>) -> Self {
+        assert_eq!(entries.len(), rows * columns);
+        Self { rows, columns, entries }
+    }
+
+    /// From a function of (row, column).
+    pub fn from_fn(rows: usize, columns: usize, mut entry: impl FnMut(usize, usize) -> f64) -> Self {
+        Self::new(rows, columns, (0..rows * columns).map(|i| entry(i / columns, i % columns)).collect())
+    }
+
+    /// The number of rows.
+    pub fn rows(&self) -> usize {
+        self.rows
+    }
+
+    /// The number of columns.
+    pub fn columns(&self) -> usize {
+        self.columns
+    }
+
+    /// Row after row.
+    pub fn entries(&self) -> &[f64] {
+        &self.entries
+    }
+
+    /// An entry, or zero outside the matrix.
+    pub fn at(&self, row: usize, column: usize) -> f64 {
+        if row < self.rows && column < self.columns { self.entries[row * self.columns + column] } else { 0.0 }
+    }
+
+    /// The matrix, or its transpose.
+    pub fn transposed_if(&self, transpose: bool) -> Self {
+        if transpose {
+            Self::from_fn(self.columns, self.rows, |row, column| self.at(column, row))
+        } else {
+            self.clone()
+        }
+    }
+
+    /// The product `self * other`.
+    pub fn times(&self, other: &Self) -> Self {
+        Self::from_fn(self.rows, other.columns, |row, column| {
+            (0..self.columns).map(|k| self.at(row, k) * other.at(k, column)).sum()
+        })
+    }
+
+    /// The error that rounding leaves in entries that were computed from a few others.
+    pub fn rounding(&self, precision: Precision) -> f64 {
+        let largest = self.entries.iter().fold(0.0, |largest: f64, entry| largest.max(entry.abs()));
+        2.0 * self.rows.max(self.columns) as f64 * precision.epsilon() * largest
+    }
+
+    /// The pattern that the matrix has, to within [`Self::rounding`].
+    pub fn structure(&self, precision: Precision) -> Structure {
+        // Below this, folding costs as many additions as it saves products.
+        const SHORTEST_FOLDED: usize = 4;
+        let (rows, columns, rounding) = (self.rows, self.columns, self.rounding(precision));
+        let matches = |expected: &dyn Fn(usize, usize) -> f64| {
+            rounding.is_finite()
+                && (0..rows).all(|row| {
+                    (0..columns).all(|column| (self.at(row, column) - expected(row, column)).abs() <= rounding)
+                })
+        };
+        let mirrored = |row, column| self.at(rows - 1 - row, columns - 1 - column);
+        if rows == columns && matches(&|row, column| f64::from(row == column)) {
+            Structure::Identity
+        } else if rows.min(columns) < SHORTEST_FOLDED {
+            Structure::General
+        } else if matches(&mirrored) {
+            Structure::Even
+        } else if matches(&|row, column| -mirrored(row, column)) {
+            Structure::Odd
+        } else {
+            Structure::General
+        }
+    }
+
+    /// The entries of a kernel's `Matrix` of this structure.
+    pub fn pack(&self, structure: Structure) -> Vec<f64> {
+        let entry = |row, column| {
+            let mirror = self.columns - 1 - column;
+            match structure {
+                Structure::General | Structure::Identity => self.at(row, column),
+                _ if column <= mirror => (self.at(row, column) + self.at(row, mirror)) / 2.0,
+                _ => (self.at(row, mirror) - self.at(row, column)) / 2.0,
+            }
+        };
+        Self::from_fn(structure.stored_rows(self.rows), self.columns, entry).entries
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn mirrored(sign: f64) -> Matrix {
+        let seed = |row: usize, column: usize| ((3 * row + 7 * column * column) as f64).sin();
+        Matrix::from_fn(5, 4, |row, column| seed(row, column) + sign * seed(4 - row, 3 - column))
+    }
+
+    #[test]
+    fn structure_is_found() {
+        assert_eq!(mirrored(1.0).structure(Precision::Double), Structure::Even);
+        assert_eq!(mirrored(-1.0).structure(Precision::Double), Structure::Odd);
+        assert_eq!(mirrored(0.5).structure(Precision::Double), Structure::General);
+        assert_eq!(
+            Matrix::from_fn(2, 2, |row, column| f64::from(row == column)).structure(Precision::Double),
+            Structure::Identity
+        );
+    }
+
+    #[test]
+    fn more_than_rounding_breaks_a_structure() {
+        for error in [1e-13, f64::NAN, f64::INFINITY] {
+            let mut matrix = mirrored(1.0);
+            matrix.entries[3] += error;
+            assert_eq!(matrix.structure(Precision::Double), Structure::General, "{error}");
+        }
+    }
+}

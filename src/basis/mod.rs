@@ -1,0 +1,159 @@
+//! Bases: each kind checks its input, plans a kernel and launches it. Planning is pure, and nothing
+//! here knows of libCEED's handles.
+
+pub mod batch;
+mod definition;
+pub mod dense;
+pub mod matrix;
+pub mod points;
+pub mod tensor;
+mod weight;
+
+use std::sync::Arc;
+
+use batch::{Batch, Launcher, Recipe};
+pub use definition::{Definition, Mode, Space};
+use matrix::Matrix;
+use once_cell::sync::OnceCell;
+
+use crate::device::{Address, Limits};
+use crate::error::{Error, Result, ensure};
+use crate::jit::Jit;
+use crate::precision::Precision;
+
+/// Which way a basis is applied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    /// Nodes to points.
+    Forward,
+    /// Points to nodes.
+    Transpose,
+    /// Points to nodes, added to what is there.
+    TransposeAdd,
+}
+
+impl Direction {
+    /// All three.
+    pub const ALL: [Self; 3] = [Self::Forward, Self::Transpose, Self::TransposeAdd];
+
+    /// Whether the input is at the points.
+    pub fn is_transpose(self) -> bool {
+        self != Self::Forward
+    }
+
+    /// Whether the output is read too.
+    pub fn adds(self) -> bool {
+        self == Self::TransposeAdd
+    }
+
+    /// The pair as (input, output).
+    pub fn order<T>(self, nodes: T, points: T) -> (T, T) {
+        if self.is_transpose() { (points, nodes) } else { (nodes, points) }
+    }
+
+    fn suffix(self) -> &'static str {
+        ["", "_t", "_t_add"][self as usize]
+    }
+}
+
+/// The product of some counts, as the length of a vector.
+fn length(factors: &[usize]) -> Result<usize> {
+    let product = factors.iter().try_fold(1usize, |product, &factor| product.checked_mul(factor));
+    product.ok_or_else(|| Error::Dimension("the batch is too large for any vector".into()))
+}
+
+/// Plans an apply at the quadrature points.
+pub fn plan(basis: &Definition, mode: Mode, direction: Direction, limits: &Limits) -> Result<Recipe> {
+    let precision = basis.precision;
+    let copy = || dense::recipe(&Matrix::new(1, 1, vec![1.0]), 1, direction, precision, limits);
+    Ok(match mode {
+        Mode::None => copy(),
+        Mode::Weight => weight::recipe(basis)?,
+        // A line needs no sum factorisation.
+        _ if basis.space != Space::Tensor || basis.dim == 1 => {
+            dense::recipe(basis.matrix(mode)?, basis.parts(mode), direction, precision, limits)
+        }
+        _ => tensor::recipe(basis, mode, direction, limits)?,
+    })
+}
+
+/// A basis on a device. Its kernels are built on first use.
+pub struct Basis {
+    definition: Definition,
+    jit: Arc<Jit>,
+    launchers: [[OnceCell<Launcher>; Direction::ALL.len()]; Mode::ALL.len()],
+    points: points::Points,
+}
+
+impl Basis {
+    /// Compiles and allocates nothing.
+    pub fn new(definition: Definition, jit: Arc<Jit>) -> Self {
+        Self { definition, jit, launchers: Default::default(), points: Default::default() }
+    }
+
+    /// What it was created from.
+    pub fn definition(&self) -> &Definition {
+        &self.definition
+    }
+
+    /// Its device.
+    pub fn jit(&self) -> &Jit {
+        &self.jit
+    }
+
+    /// The type of its vectors.
+    pub fn precision(&self) -> Precision {
+        self.definition.precision
+    }
+
+    /// Checks a request to apply the basis at its quadrature points.
+    pub fn apply(&self, num_elem: i32, mode: Mode, direction: Direction) -> Result<Apply<'_>> {
+        let basis = &self.definition;
+        ensure!(num_elem >= 0, Dimension, "num_elem is negative: {num_elem}");
+        basis.check_mode(mode, direction)?;
+        let num_items = length(&[num_elem as usize, if mode == Mode::Weight { 1 } else { basis.num_comp }])?;
+        let at_points = length(&[num_items, basis.num_points(), basis.parts(mode)])?;
+        let (input_length, output_length) = direction.order(length(&[num_items, basis.num_nodes()])?, at_points);
+        // Copies and weights treat each value as an item.
+        let (input_length, num_items) = match mode {
+            Mode::None => (output_length, output_length),
+            Mode::Weight => (0, output_length),
+            _ => (input_length, num_items),
+        };
+        Ok(Apply { basis: self, mode, direction, num_items, input_length, output_length })
+    }
+}
+
+/// A checked request to apply a basis at its quadrature points.
+pub struct Apply<'a> {
+    basis: &'a Basis,
+    mode: Mode,
+    direction: Direction,
+    num_items: usize,
+    /// How many values are read.
+    pub input_length: usize,
+    /// How many values are written.
+    pub output_length: usize,
+}
+
+impl Apply<'_> {
+    /// Builds the kernel if this is its first use. [`Self::launch`] does so too, but a caller may
+    /// want to know before it takes hold of any vector.
+    pub fn prepare(&self) -> Result<&Launcher> {
+        let Basis { definition, jit, launchers, .. } = self.basis;
+        launchers[self.mode as usize][self.direction as usize]
+            .get_or_try_init(|| Launcher::new(plan(definition, self.mode, self.direction, jit.device().limits())?, jit))
+    }
+
+    /// Queues the kernel.
+    ///
+    /// # Safety
+    /// The arrays must be on the basis's device, have the lengths above, and not overlap.
+    pub unsafe fn launch(&self, input: Address, output: Address) -> Result<()> {
+        if self.num_items == 0 {
+            return Ok(());
+        }
+        // SAFETY: the caller vouches for the arrays, and the plan is this request's.
+        unsafe { self.prepare()?.launch(Batch { input, output, num_items: self.num_items as u64 }) }
+    }
+}

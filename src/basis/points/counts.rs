@@ -1,0 +1,111 @@
+//! The number of points in each element. The caller may change them in place between calls, so every
+//! call reads them all, once.
+
+use crate::device::{Address, Device, MirroredBuffer};
+use crate::error::{Error, Result};
+
+/// What one pass over the counts finds.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Survey {
+    pub largest: usize,
+    pub is_uniform: bool,
+    is_uploaded: bool,
+}
+
+impl Survey {
+    /// `uploaded` is what the device has, if that matters.
+    pub fn of(counts: &[i32], uploaded: Option<&[i32]>) -> Result<Self> {
+        let uploaded = uploaded.and_then(|uploaded| uploaded.get(..counts.len()));
+        let (least, largest, changed) = scan(counts, uploaded.unwrap_or(counts));
+        if least < 0 {
+            let elem = counts.iter().position(|&count| count < 0).unwrap_or(0);
+            return Err(Error::Dimension(format!("num_points[{elem}] is negative: {}", counts[elem])));
+        }
+        Ok(Self {
+            largest: largest as usize,
+            is_uniform: least >= largest,
+            is_uploaded: uploaded.is_some() && changed == 0,
+        })
+    }
+}
+
+/// The least and the largest count, and the bits in which any differs from `before`.
+fn scan(counts: &[i32], before: &[i32]) -> (i32, i32, i32) {
+    #[inline(always)]
+    fn fold(counts: &[i32], before: &[i32]) -> (i32, i32, i32) {
+        let step = |(least, largest, changed): (i32, i32, i32), (&count, &old): (&i32, &i32)| {
+            (least.min(count), largest.max(count), changed | (count ^ old))
+        };
+        counts.iter().zip(before).fold((i32::MAX, 0, 0), step)
+    }
+
+    // Baseline x86-64 has no vector minimum for these.
+    #[cfg(target_arch = "x86_64")]
+    if is_x86_feature_detected!("avx2") {
+        #[target_feature(enable = "avx2")]
+        fn fold_avx2(counts: &[i32], before: &[i32]) -> (i32, i32, i32) {
+            fold(counts, before)
+        }
+        // SAFETY: the processor has AVX2.
+        return unsafe { fold_avx2(counts, before) };
+    }
+    fold(counts, before)
+}
+
+/// The counts that the device has.
+#[derive(Default)]
+pub struct Counts {
+    buffer: Option<Box<dyn MirroredBuffer>>,
+    length: usize,
+}
+
+impl Counts {
+    pub fn uploaded(&self) -> &[i32] {
+        self.buffer.as_ref().map_or(&[], |buffer| &buffer.contents()[..self.length])
+    }
+
+    /// Where the device has these counts, after an upload if the survey found them new.
+    pub fn on_device(&mut self, counts: &[i32], survey: &Survey, device: &dyn Device) -> Result<Address> {
+        if let Some(buffer) = self.buffer.as_ref().filter(|_| survey.is_uploaded) {
+            return Ok(buffer.address());
+        }
+        // Taken out, so that a failed upload leaves nothing that looks current.
+        let mut buffer = match self.buffer.take().filter(|buffer| buffer.contents().len() >= counts.len()) {
+            Some(buffer) => buffer,
+            None => device.mirrored(counts.len())?,
+        };
+        buffer.write(counts)?;
+        self.length = counts.len();
+        Ok(self.buffer.insert(buffer).address())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_anywhere_is_seen() {
+        let before: Vec<_> = (0..1000).map(|elem| elem % 7).collect();
+        assert_eq!(Survey::of(&before, Some(&before)), Ok(Survey { largest: 6, is_uniform: false, is_uploaded: true }));
+        for elem in [0, 500, 999] {
+            let mut counts = before.clone();
+            counts[elem] = 9;
+            assert_eq!(
+                Survey::of(&counts, Some(&before)),
+                Ok(Survey { largest: 9, is_uniform: false, is_uploaded: false })
+            );
+        }
+    }
+
+    #[test]
+    fn more_elements_than_were_uploaded_are_new() {
+        assert!(!Survey::of(&[1, 2, 0], Some(&[1, 2])).unwrap().is_uploaded);
+        assert!(Survey::of(&[1, 2], Some(&[1, 2, 3])).unwrap().is_uploaded);
+    }
+
+    #[test]
+    fn a_negative_count_is_named() {
+        assert_eq!(Survey::of(&[4, -2, 1], None).unwrap_err().to_string(), "num_points[1] is negative: -2");
+    }
+}

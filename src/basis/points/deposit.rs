@@ -1,0 +1,79 @@
+//! The plan for kernels/points/deposit.h.
+
+use super::{Geometry, Problem};
+use crate::basis::tensor::strides::Strides;
+use crate::device::{Block, Limits};
+use crate::jit::{Family, Spec};
+
+const DEPOSIT: Family = Family { header: "points/deposit.h", template: "PointsDeposit" };
+/// The sums that a thread's registers can hold.
+const MOST_SUMS: usize = 64;
+
+/// How a block is laid out, whatever the counts.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// The largest block.
+    pub block: Block,
+    /// Modes of the last axis that a thread sums.
+    pub slab: usize,
+    /// An element gets more lanes once each would have more points than this.
+    pub points_per_lane: usize,
+    /// An item in shared memory.
+    pub strides: Strides,
+    /// See [`Spec::min_blocks`].
+    pub min_blocks: usize,
+}
+
+impl Plan {
+    /// The best plan, if the basis fits the kernel and the device.
+    pub fn choose(problem: &Problem, limits: &Limits) -> Option<Self> {
+        let (modes, face) = (problem.modes(), problem.modes().pow(problem.dim as u32 - 1));
+        if face > MOST_SUMS {
+            return None;
+        }
+        let slab = modes.div_ceil(modes.div_ceil(MOST_SUMS / face));
+        let block = Block { threads: 128, shared_bytes: limits.shared_bytes_per_block.min(48 << 10) };
+        let plan = Self { block, slab, points_per_lane: 16, strides: problem.strides(), min_blocks: 1 };
+        (plan.values(problem) >= plan.strides.item).then_some(plan)
+    }
+
+    /// How many values shared memory holds.
+    fn values(&self, problem: &Problem) -> usize {
+        self.block.shared_bytes / problem.precision.bytes()
+    }
+
+    pub(super) fn spec(&self, problem: &Problem) -> Spec {
+        self.strides.describe(problem.spec(DEPOSIT, self.block, self.min_blocks)).int("SLAB", self.slab)
+    }
+
+    /// The order of the sums follows `slots` alone, so an element's bits do not depend on the batch's size.
+    pub(super) fn geometry(&self, problem: &Problem, num_elem: usize, slots: usize) -> Geometry {
+        const MOST_LANES: usize = 32;
+        const MOST_COMPS: usize = 4;
+        let (threads, values, slabs) = (self.block.threads, self.values(problem), problem.modes().div_ceil(self.slab));
+        let most_items = values / self.strides.item;
+        let comps_per_block = problem.comps_per_block(MOST_COMPS.min(most_items).min(threads / slabs));
+        let most_lanes = 1 << (threads / (comps_per_block * slabs)).min(MOST_LANES).ilog2();
+        let lanes = slots.div_ceil(self.points_per_lane).next_power_of_two().min(most_lanes);
+
+        // A pitch of an odd number of lanes keeps the rows of a warp in different banks.
+        let rows_per_elem = problem.dim + problem.parts() * comps_per_block;
+        let elems_per_block = (threads / (comps_per_block * slabs * lanes))
+            .min(most_items / comps_per_block)
+            .min(values / (rows_per_elem * lanes));
+        let most_turns = (values / (elems_per_block * rows_per_elem * lanes) - 1) | 1;
+        let turns = slots.div_ceil(lanes).max(1);
+        let turns = turns.div_ceil(turns.div_ceil(most_turns));
+        let pitch = lanes * (turns | 1);
+        let values_used = (rows_per_elem * pitch).max(comps_per_block * self.strides.item) * elems_per_block;
+        Geometry {
+            blocks: num_elem.div_ceil(elems_per_block) * problem.num_comp.div_ceil(comps_per_block),
+            shared_bytes: values_used * problem.precision.bytes(),
+            elems_per_block,
+            comps_per_block,
+            slots_per_chunk: (lanes * turns).min(slots).max(1),
+            lanes,
+            pitch,
+        }
+    }
+}

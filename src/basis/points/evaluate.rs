@@ -1,0 +1,64 @@
+//! The plan for kernels/points/evaluate.h.
+
+use super::{Geometry, Problem};
+use crate::basis::tensor::strides::Strides;
+use crate::device::{Block, Limits};
+use crate::jit::{Family, Spec};
+
+const EVALUATE: Family = Family { header: "points/evaluate.h", template: "PointsEvaluate" };
+/// The sum over modes is fully unrolled.
+const MOST_MODES: usize = 1000;
+
+/// How a block is laid out, whatever the counts.
+#[derive(Clone, Debug)]
+pub struct Plan {
+    /// The largest block.
+    pub block: Block,
+    /// Points a thread.
+    pub points: usize,
+    /// An item in shared memory.
+    pub strides: Strides,
+    /// See [`Spec::min_blocks`].
+    pub min_blocks: usize,
+}
+
+impl Plan {
+    /// The best plan, if the basis fits the kernel and the device.
+    pub fn choose(problem: &Problem, limits: &Limits) -> Option<Self> {
+        let size = problem.longest().pow(problem.dim as u32);
+        let block = Block { threads: 128, shared_bytes: limits.shared_bytes_per_block.min(32 << 10) };
+        let points = if (27..=216).contains(&size) { 2 } else { 1 };
+        let plan = Self { block, points, strides: problem.strides(), min_blocks: 1 };
+        (size <= MOST_MODES && plan.most_items(problem) > 0).then_some(plan)
+    }
+
+    fn most_items(&self, problem: &Problem) -> usize {
+        self.block.shared_bytes / (self.strides.item * problem.precision.bytes())
+    }
+
+    pub(super) fn spec(&self, problem: &Problem) -> Spec {
+        self.strides.describe(problem.spec(EVALUATE, self.block, self.min_blocks)).int("POINTS", self.points)
+    }
+
+    /// A block takes many elements with few slots, or a chunk of one with many.
+    pub(super) fn geometry(&self, problem: &Problem, num_elem: usize, slots: usize) -> Geometry {
+        let threads = self.block.threads;
+        let chunks = slots.div_ceil(threads * self.points);
+        let lanes = slots.div_ceil(chunks * self.points);
+        let slots_per_chunk = lanes * self.points;
+        let comps_per_block = problem
+            .comps_per_block((self.most_items(problem) / (threads / lanes)).max(3).min(self.most_items(problem)));
+        let elems_per_block = (threads / lanes).min(self.most_items(problem) / comps_per_block);
+        Geometry {
+            blocks: num_elem.div_ceil(elems_per_block)
+                * problem.num_comp.div_ceil(comps_per_block)
+                * slots.div_ceil(slots_per_chunk),
+            shared_bytes: elems_per_block * comps_per_block * self.strides.item * problem.precision.bytes(),
+            elems_per_block,
+            comps_per_block,
+            slots_per_chunk,
+            lanes,
+            pitch: 0,
+        }
+    }
+}

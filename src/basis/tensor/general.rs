@@ -1,0 +1,55 @@
+//! The plan for kernels/tensor/general.h, which takes any shape.
+
+use bytemuck::{Pod, Zeroable};
+
+use super::Problem;
+use crate::basis::batch::{Argument, Grid, Recipe};
+use crate::device::{Block, Limits};
+use crate::jit::{Family, Spec};
+
+const GENERAL: Family = Family { header: "tensor/general.h", template: "TensorGeneral" };
+const THREADS: usize = 256;
+/// Fewer blocks run when their scratch would pass this. One always does.
+const SCRATCH_BYTES: usize = 64 << 20;
+
+/// The end of the kernel's `Args`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Sizes {
+    box_size: u64,
+    in_size: u64,
+    out_size: u64,
+    dim: u32,
+    in_1d: u32,
+    out_1d: u32,
+    transpose: u32,
+}
+
+pub fn recipe(problem: &Problem, limits: &Limits) -> Recipe {
+    let &Problem { dim, direction, precision, .. } = problem;
+    let (in_1d, out_1d) = direction.order(problem.p, problem.q);
+    let size = |length: usize| length.pow(dim as u32);
+    let box_size = size(in_1d.max(out_1d));
+    let scratch_per_block = 2 * box_size * precision.bytes();
+    let blocks = (SCRATCH_BYTES / scratch_per_block).clamp(1, 4 * limits.multiprocessors);
+    let sizes = Sizes {
+        box_size: box_size as u64,
+        in_size: size(in_1d) as u64,
+        out_size: size(out_1d) as u64,
+        dim: dim as u32,
+        in_1d: in_1d as u32,
+        out_1d: out_1d as u32,
+        transpose: direction.is_transpose().into(),
+    };
+    let null = Argument::Value(0u64.to_ne_bytes().into());
+    let arguments = vec![
+        Argument::Array(precision.encode(problem.interp.entries())),
+        problem.grad.as_ref().map_or(null, |grad| Argument::Array(precision.encode(grad.entries()))),
+        Argument::Scratch(blocks * scratch_per_block),
+        Argument::Value(bytemuck::bytes_of(&sizes).into()),
+    ];
+    let label = if direction.adds() { "add" } else { "set" };
+    let spec = Spec::new(GENERAL, label.into(), precision, Block { threads: THREADS, shared_bytes: 0 }, 1)
+        .flag("ADD", direction.adds());
+    Recipe::new(spec, Grid::AtMost(blocks), arguments)
+}

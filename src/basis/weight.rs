@@ -1,0 +1,26 @@
+//! Quadrature weights: one element's are multiplied out on the host, and a kernel repeats them.
+
+use super::Definition;
+use super::batch::{Argument, Grid, Recipe};
+use crate::device::Block;
+use crate::error::Result;
+use crate::jit::{Family, Spec};
+
+const REPEAT: Family = Family { header: "repeat.h", template: "Repeat" };
+const THREADS: usize = 256;
+const PER_THREAD: usize = 8;
+
+pub fn recipe(basis: &Definition) -> Result<Recipe> {
+    let weights = basis.weights()?;
+    let mut table = vec![1.0];
+    for _ in 0..basis.num_axes() {
+        table = weights.iter().flat_map(|slower| table.iter().map(move |faster| faster * slower)).collect();
+    }
+    let block = Block { threads: THREADS, shared_bytes: 0 };
+    Ok(Recipe {
+        spec: Spec::new(REPEAT, "weight".into(), basis.precision, block, 1).int("PER_THREAD", PER_THREAD),
+        grid: Grid::Tiles { items: THREADS * PER_THREAD, blocks: 1 },
+        arguments: vec![Argument::Value((table.len() as u64).to_ne_bytes().into())],
+        table: Some(basis.precision.encode(&table)),
+    })
+}

@@ -1,0 +1,110 @@
+//! The CUDA driver's status codes and contexts.
+
+use std::ffi::{CStr, c_int};
+use std::ptr::null_mut;
+
+use cudarc::driver::sys::{self, CUcontext, CUdevice, CUdevice_attribute, CUresult};
+
+use crate::error::{Error, Result, ensure};
+
+/// Calls the driver, and names the call if it fails. It must stand in an `unsafe` block.
+macro_rules! call {
+    ($function:ident($($argument:expr),* $(,)?)) => {
+        $crate::device::cuda::context::check(stringify!($function), cudarc::driver::sys::$function($($argument),*))
+    };
+}
+pub(super) use call;
+
+pub(super) fn check(function: &str, status: CUresult) -> Result<()> {
+    if status == CUresult::CUDA_SUCCESS {
+        return Ok(());
+    }
+    let mut text = std::ptr::null();
+    // SAFETY: the driver gives a static string, or leaves the pointer null.
+    let reason = unsafe {
+        let _ = sys::cuGetErrorString(status, &mut text);
+        if text.is_null() { "unknown error".into() } else { CStr::from_ptr(text).to_string_lossy() }
+    };
+    Err(Error::Backend(format!("the CUDA driver failed in {function}: {reason} ({})", status as u32)))
+}
+
+/// Starts the driver, and checks that it has the device.
+pub fn check_device(device_id: Option<u32>) -> Result<()> {
+    // SAFETY: loading the driver has no precondition. cudarc would panic if it were missing.
+    ensure!(unsafe { sys::is_culib_present() }, Backend, "no CUDA driver: the loader cannot find libcuda.so.1");
+    let mut count: c_int = 0;
+    // SAFETY: `count` is a valid place to write.
+    unsafe {
+        call!(cuInit(0))?;
+        call!(cuDeviceGetCount(&mut count))?;
+    }
+    let id = device_id.unwrap_or(0);
+    ensure!(
+        i64::from(id) < count.into(),
+        Incompatible,
+        "device_id={id} is out of range: the CUDA driver sees {count} device(s)"
+    );
+    Ok(())
+}
+
+/// The context that ref works in.
+pub(super) struct Context {
+    handle: CUcontext,
+    device: CUdevice,
+}
+
+// SAFETY: the driver lets any thread use a context.
+unsafe impl Send for Context {}
+// SAFETY: as above.
+unsafe impl Sync for Context {}
+
+impl Context {
+    /// The current context, or the device's primary one if none on that device is current.
+    pub fn adopt(device_id: Option<u32>) -> Result<Self> {
+        check_device(device_id)?;
+        let (mut handle, mut device, mut current) = (null_mut(), 0, 0);
+        // SAFETY: every pointer is a valid place to write.
+        unsafe {
+            call!(cuDeviceGet(&mut device, device_id.unwrap_or(0) as c_int))?;
+            call!(cuCtxGetCurrent(&mut handle))?;
+            if !handle.is_null()
+                && call!(cuCtxGetDevice(&mut current)).is_ok()
+                && (device_id.is_none() || current == device)
+            {
+                device = current;
+                // A primary context can be current before it has started; retaining it starts it.
+                if call!(cuCtxGetApiVersion(handle, &mut 0)).is_ok() {
+                    return Ok(Self { handle, device });
+                }
+            }
+            // Never released, like the runtime's own hold: ref's vectors may outlive us in it.
+            call!(cuDevicePrimaryCtxRetain(&mut handle, device))?;
+        }
+        Ok(Self { handle, device })
+    }
+
+    pub fn attribute(&self, attribute: CUdevice_attribute) -> Result<usize> {
+        let mut value: c_int = 0;
+        // SAFETY: `value` is a valid place to write.
+        unsafe { call!(cuDeviceGetAttribute(&mut value, attribute, self.device))? };
+        Ok(value.max(0) as usize)
+    }
+
+    /// Runs `work` in this context. Another library's stays current afterwards.
+    pub fn run<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        struct Pushed;
+        impl Drop for Pushed {
+            fn drop(&mut self) {
+                // SAFETY: this undoes our own push.
+                let _ = unsafe { sys::cuCtxPopCurrent_v2(&mut null_mut()) };
+            }
+        }
+        let mut current = null_mut();
+        // SAFETY: `current` is a valid place to write, and the context lives as long as ref's does.
+        let _pushed = unsafe {
+            call!(cuCtxGetCurrent(&mut current))?;
+            if current == self.handle { None } else { Some(call!(cuCtxPushCurrent_v2(self.handle)).map(|()| Pushed)?) }
+        };
+        work()
+    }
+}

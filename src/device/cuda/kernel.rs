@@ -1,0 +1,98 @@
+//! A module with its one function.
+
+use std::ffi::{CString, c_int, c_void};
+use std::ptr::null_mut;
+use std::sync::Arc;
+
+use cudarc::driver::sys::{self, CUfunction, CUfunction_attribute, CUmodule, CUresult};
+
+use super::context::{Context, call, check};
+use crate::device::{Block, Kernel, Limits};
+use crate::error::{Error, Result};
+
+pub(super) struct Function {
+    context: Arc<Context>,
+    module: CUmodule,
+    handle: CUfunction,
+    threads: u32,
+    resident_blocks: usize,
+}
+
+// SAFETY: the driver lets any thread use a module.
+unsafe impl Send for Function {}
+// SAFETY: as above.
+unsafe impl Sync for Function {}
+
+impl Function {
+    pub fn load(context: &Arc<Context>, code: &[u8], entry: &str, block: Block, limits: &Limits) -> Result<Self> {
+        let entry = CString::new(entry).map_err(|error| Error::Backend(error.to_string()))?;
+        context.run(|| {
+            let mut module = null_mut();
+            // SAFETY: the code is NVRTC's: a whole cubin, or PTX with its terminator.
+            let status = unsafe { sys::cuModuleLoadData(&mut module, code.as_ptr().cast()) };
+            check("cuModuleLoadData", status).map_err(|error| match status {
+                CUresult::CUDA_ERROR_OUT_OF_MEMORY => error,
+                _ => Error::Compile(error.to_string()),
+            })?;
+            let mut function = Self {
+                context: context.clone(),
+                module,
+                handle: null_mut(),
+                threads: block.threads as u32,
+                resident_blocks: 0,
+            };
+            let mut blocks: c_int = 0;
+            // SAFETY: the module is loaded, and every pointer is a valid place to write.
+            unsafe {
+                call!(cuModuleGetFunction(&mut function.handle, module, entry.as_ptr()))?;
+                let most_shared = CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
+                call!(cuFuncSetAttribute(function.handle, most_shared, block.shared_bytes as c_int))?;
+                call!(cuOccupancyMaxActiveBlocksPerMultiprocessor(
+                    &mut blocks,
+                    function.handle,
+                    block.threads as c_int,
+                    block.shared_bytes
+                ))?;
+            }
+            function.resident_blocks = blocks.max(1) as usize * limits.multiprocessors;
+            Ok(function)
+        })
+    }
+}
+
+impl Kernel for Function {
+    fn resident_blocks(&self) -> usize {
+        self.resident_blocks
+    }
+
+    unsafe fn launch(&self, blocks: u32, shared_bytes: usize, args: &[u8]) -> Result<()> {
+        let mut parameters = [args.as_ptr().cast::<c_void>().cast_mut()];
+        // SAFETY: the caller vouches for the arguments, which the driver copies before it returns.
+        self.context.run(|| unsafe {
+            call!(cuLaunchKernel(
+                self.handle,
+                blocks,
+                1,
+                1,
+                self.threads,
+                1,
+                1,
+                shared_bytes as u32,
+                null_mut(),
+                parameters.as_mut_ptr(),
+                null_mut()
+            ))
+        })
+    }
+}
+
+impl Drop for Function {
+    fn drop(&mut self) {
+        // SAFETY: the module is ours, and is idle after the wait. At exit the driver may be gone,
+        // and then there is nothing to free.
+        let _ = self.context.run(|| unsafe {
+            call!(cuStreamSynchronize(null_mut()))?;
+            call!(cuModuleUnload(self.module))
+        });
+    }
+}

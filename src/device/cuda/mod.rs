@@ -1,0 +1,71 @@
+//! NVIDIA GPUs, through the driver API and NVRTC.
+
+mod context;
+mod kernel;
+mod memory;
+mod nvrtc;
+
+use std::sync::Arc;
+
+use context::Context;
+pub use context::check_device;
+use cudarc::driver::sys::CUdevice_attribute::*;
+pub use nvrtc::Nvrtc;
+
+use super::{Block, Buffer, Compiler, Device, Kernel, Limits, MirroredBuffer};
+use crate::error::Result;
+
+/// One GPU, in one context.
+pub struct Cuda {
+    context: Arc<Context>,
+    architecture: u32,
+    limits: Limits,
+}
+
+impl Cuda {
+    /// Joins the context that is current, as ref has just done.
+    pub fn open(device_id: Option<u32>) -> Result<Self> {
+        let context = Context::adopt(device_id)?;
+        let major = context.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
+        let architecture = (10 * major + context.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?) as u32;
+        let limits = Limits {
+            threads_per_multiprocessor: context.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?,
+            registers_per_multiprocessor: context.attribute(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR)?,
+            shared_bytes_per_multiprocessor: context
+                .attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)?,
+            shared_bytes_per_block: context.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
+            ..Limits::nvidia(architecture, context.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?)
+        };
+        Ok(Self { context: Arc::new(context), architecture, limits })
+    }
+}
+
+impl Device for Cuda {
+    fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    fn while_current(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+        self.context.run(work)
+    }
+
+    fn compiler(&self) -> Result<Arc<dyn Compiler>> {
+        Ok(Arc::new(Nvrtc::new(self.architecture)?))
+    }
+
+    fn load(&self, code: &[u8], entry: &str, block: Block) -> Result<Box<dyn Kernel>> {
+        Ok(Box::new(kernel::Function::load(&self.context, code, entry, block, &self.limits)?))
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Box<dyn Buffer>> {
+        Ok(Box::new(memory::Allocation::new(&self.context, bytes)?))
+    }
+
+    fn upload(&self, contents: &[u8]) -> Result<Box<dyn Buffer>> {
+        Ok(Box::new(memory::Allocation::holding(&self.context, contents)?))
+    }
+
+    fn mirrored(&self, length: usize) -> Result<Box<dyn MirroredBuffer>> {
+        Ok(Box::new(memory::Mirrored::new(&self.context, length)?))
+    }
+}

@@ -1,0 +1,152 @@
+//! A GPU on the CPU: the same plans and kernel text, built by the system's C++ compiler. It is for
+//! trying, testing and debugging, not for speed.
+
+mod compiler;
+mod scheduler;
+
+use std::ffi::c_void;
+use std::io::Write;
+use std::sync::Arc;
+
+pub use scheduler::Order;
+
+use super::{Address, Block, Buffer, Compiler, Device, Kernel, Limits, MirroredBuffer};
+use crate::error::{Error, Result, ensure};
+use crate::library::{self, Library};
+
+/// An emulated device.
+pub struct Emulator {
+    limits: Limits,
+    order: Order,
+}
+
+impl Emulator {
+    /// A device with these limits, whose threads take their turns in this order.
+    pub fn new(limits: Limits, order: Order) -> Self {
+        Self { limits, order }
+    }
+}
+
+impl Device for Emulator {
+    fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    fn compiler(&self) -> Result<Arc<dyn Compiler>> {
+        Ok(Arc::new(compiler::SystemCompiler::new(self.limits.warp_size)?))
+    }
+
+    fn load(&self, code: &[u8], entry: &str, block: Block) -> Result<Box<dyn Kernel>> {
+        let fits = self.limits.blocks_that_fit(block, 1) > 0 && block.threads.is_multiple_of(self.limits.warp_size);
+        ensure!(fits, Backend, "{entry} does not fit the emulated device: {block:?}");
+        let failed = |why: &dyn std::fmt::Display| Error::Compile(format!("cannot load an emulated kernel: {why}"));
+        let mut file =
+            tempfile::Builder::new().prefix("ferroceed-").suffix(".so").tempfile().map_err(|error| failed(&error))?;
+        file.write_all(code).map_err(|error| failed(&error))?;
+        // SAFETY: this is our own kernel text, which has no initialisers.
+        let library = unsafe { Library::new(file.path()) }.map_err(|error| failed(&error))?;
+        let find = |name| library::address(&library, name).ok_or_else(|| failed(&format!("it lacks {name}")));
+        // SAFETY: FERROCEED_ENTRY in kernels/emulator.h gives both symbols these types.
+        let (entry, args_bytes) = unsafe {
+            (
+                std::mem::transmute::<*mut c_void, scheduler::Entry>(find(entry)?),
+                *find("ferroceed_args_bytes")?.cast::<usize>(),
+            )
+        };
+        Ok(Box::new(EmulatedKernel {
+            entry,
+            args_bytes,
+            block,
+            limits: self.limits.clone(),
+            order: self.order,
+            _library: library,
+        }))
+    }
+
+    fn allocate(&self, bytes: usize) -> Result<Box<dyn Buffer>> {
+        Ok(Box::new(Memory::poisoned(bytes)?))
+    }
+
+    fn upload(&self, contents: &[u8]) -> Result<Box<dyn Buffer>> {
+        let mut memory = Memory::poisoned(contents.len())?;
+        bytemuck::cast_slice_mut(&mut memory.words)[..contents.len()].copy_from_slice(contents);
+        Ok(Box::new(memory))
+    }
+
+    fn mirrored(&self, length: usize) -> Result<Box<dyn MirroredBuffer>> {
+        Ok(Box::new(Integers(vec![0; length])))
+    }
+}
+
+struct EmulatedKernel {
+    entry: scheduler::Entry,
+    args_bytes: usize,
+    block: Block,
+    limits: Limits,
+    order: Order,
+    _library: Library,
+}
+
+impl Kernel for EmulatedKernel {
+    fn resident_blocks(&self) -> usize {
+        self.limits.multiprocessors
+    }
+
+    unsafe fn launch(&self, blocks: u32, shared_bytes: usize, args: &[u8]) -> Result<()> {
+        ensure!(
+            args.len() == self.args_bytes,
+            Backend,
+            "a kernel takes {} bytes of arguments, not {}",
+            self.args_bytes,
+            args.len()
+        );
+        ensure!(
+            shared_bytes <= self.block.shared_bytes,
+            Backend,
+            "a launch wants more shared memory than its kernel was loaded for"
+        );
+        let block = Block { shared_bytes, ..self.block };
+        // SAFETY: the caller vouches for the arguments.
+        unsafe { scheduler::run(self.entry, args.as_ptr(), blocks, block, self.limits.warp_size, self.order) }
+    }
+}
+
+/// Aligned memory that starts as NaN in either precision, so that a read before a write shows.
+struct Memory {
+    words: Vec<u128>,
+    address: Address,
+}
+
+impl Memory {
+    fn poisoned(bytes: usize) -> Result<Self> {
+        let (mut words, length) = (Vec::new(), bytes.div_ceil(size_of::<u128>()));
+        ensure!(words.try_reserve_exact(length).is_ok(), Backend, "the emulator is out of memory for {bytes} bytes");
+        words.resize(length, u128::MAX);
+        Ok(Self { address: words.as_mut_ptr() as Address, words })
+    }
+}
+
+impl Buffer for Memory {
+    fn address(&self) -> Address {
+        self.address
+    }
+}
+
+struct Integers(Vec<i32>);
+
+impl Buffer for Integers {
+    fn address(&self) -> Address {
+        self.0.as_ptr() as Address
+    }
+}
+
+impl MirroredBuffer for Integers {
+    fn contents(&self) -> &[i32] {
+        &self.0
+    }
+
+    fn write(&mut self, values: &[i32]) -> Result<()> {
+        self.0[..values.len()].copy_from_slice(values);
+        Ok(())
+    }
+}

@@ -1,0 +1,124 @@
+//! What differs between devices, as data for the planners.
+
+/// A warp-wide matrix product. Mirrors kernels/dense/units.h.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MatrixUnit {
+    /// Plain arithmetic, one product a lane.
+    Scalar,
+    /// NVIDIA's FP64 `mma.sync`, of 8 columns.
+    Mma {
+        /// 8 from sm_80, 16 from sm_90.
+        rows: usize,
+        /// 4, or 8 with 16 rows.
+        depth: usize,
+    },
+}
+
+impl MatrixUnit {
+    /// The items in one product.
+    pub fn rows(self, warp_size: usize) -> usize {
+        match self {
+            Self::Scalar => warp_size / 4,
+            Self::Mma { rows, .. } => rows,
+        }
+    }
+
+    /// The outputs in one product.
+    pub fn columns(self) -> usize {
+        match self {
+            Self::Scalar => 4,
+            Self::Mma { .. } => 8,
+        }
+    }
+
+    /// The inputs in one product.
+    pub fn depth(self) -> usize {
+        match self {
+            Self::Scalar => 1,
+            Self::Mma { depth, .. } => depth,
+        }
+    }
+
+    /// The name in C++.
+    pub fn c_type(self) -> String {
+        match self {
+            Self::Scalar => "ScalarUnit".into(),
+            Self::Mma { rows, depth } => format!("MmaUnit<{rows}, {depth}>"),
+        }
+    }
+}
+
+/// What a plan may use.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Limits {
+    /// Threads that run in step.
+    pub warp_size: usize,
+    /// Multiprocessors, or compute units.
+    pub multiprocessors: usize,
+    /// Threads resident on one multiprocessor.
+    pub threads_per_multiprocessor: usize,
+    /// 32-bit registers on one multiprocessor.
+    pub registers_per_multiprocessor: usize,
+    /// Shared memory on one multiprocessor.
+    pub shared_bytes_per_multiprocessor: usize,
+    /// The most shared memory that one block can have.
+    pub shared_bytes_per_block: usize,
+    /// The fastest product of doubles.
+    pub double_unit: MatrixUnit,
+}
+
+impl Limits {
+    /// The size of a kernel's arguments, on every device.
+    pub const ARGUMENT_BYTES: usize = 4096;
+
+    /// The architectures that [`Self::model`] knows.
+    pub const MODELS: &[&str] = &["sm_70", "sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_100"];
+
+    /// The usual limits of an architecture, by name.
+    pub fn model(name: &str, multiprocessors: usize) -> Option<Self> {
+        let architecture = name.strip_prefix("sm_").filter(|_| Self::MODELS.contains(&name))?;
+        Some(Self::nvidia(architecture.parse().ok()?, multiprocessors))
+    }
+
+    /// The usual limits of an NVIDIA architecture, such as 90 for sm_90, from the CUDA programming
+    /// guide. A real device reports its own; these serve the emulator and compiling ahead.
+    pub fn nvidia(architecture: u32, multiprocessors: usize) -> Self {
+        let (threads, shared_kib, reserved_kib) = match architecture {
+            80 => (2048, 164, 1),
+            90 | 100 => (2048, 228, 1),
+            75 => (1024, 64, 0),
+            ..80 => (2048, 96, 0),
+            _ => (1536, 100, 1),
+        };
+        Self {
+            warp_size: 32,
+            multiprocessors,
+            threads_per_multiprocessor: threads,
+            registers_per_multiprocessor: 65536,
+            shared_bytes_per_multiprocessor: shared_kib << 10,
+            shared_bytes_per_block: (shared_kib - reserved_kib) << 10,
+            // The other architectures have no FP64 tensor cores to speak of.
+            double_unit: match architecture {
+                80 => MatrixUnit::Mma { rows: 8, depth: 4 },
+                90 | 100 => MatrixUnit::Mma { rows: 16, depth: 4 },
+                _ => MatrixUnit::Scalar,
+            },
+        }
+    }
+
+    /// How many blocks fit on a multiprocessor, if each thread takes `registers`.
+    pub fn blocks_that_fit(&self, block: super::Block, registers: usize) -> usize {
+        const MOST_BLOCKS: usize = 16;
+        if block.shared_bytes > self.shared_bytes_per_block || block.threads > 1024 || registers > 255 {
+            return 0;
+        }
+        let reserved = self.shared_bytes_per_multiprocessor - self.shared_bytes_per_block;
+        // Registers are split evenly among four schedulers.
+        let warps =
+            self.registers_per_multiprocessor / 4 / (registers.next_multiple_of(8).min(256) * self.warp_size) * 4;
+        (self.shared_bytes_per_multiprocessor / (block.shared_bytes + reserved).max(1))
+            .min(self.threads_per_multiprocessor / block.threads)
+            .min(warps * self.warp_size / block.threads)
+            .min(MOST_BLOCKS)
+    }
+}

@@ -1,0 +1,104 @@
+//! Where kernels run: one trait, and a module for each vendor. Nothing here knows of finite elements.
+//!
+//! All work goes to the null stream, as ref's does, so it is ordered with the host's own.
+
+pub mod cuda;
+pub mod emulator;
+mod limits;
+
+use std::sync::Arc;
+
+pub use limits::{Limits, MatrixUnit};
+
+use crate::error::Result;
+
+/// An address in a device's memory.
+pub type Address = u64;
+
+/// A processor with its memory.
+pub trait Device: Send + Sync {
+    /// What a plan may use.
+    fn limits(&self) -> &Limits;
+
+    /// Makes the device current for `work`, and then restores what was current before.
+    fn while_current(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+        work()
+    }
+
+    /// The compiler for this device.
+    fn compiler(&self) -> Result<Arc<dyn Compiler>>;
+
+    /// Loads code from [`Self::compiler`], for blocks of at most the given size.
+    fn load(&self, code: &[u8], entry: &str, block: Block) -> Result<Box<dyn Kernel>>;
+
+    /// Memory with no contents yet.
+    fn allocate(&self, bytes: usize) -> Result<Box<dyn Buffer>>;
+
+    /// Memory that holds a copy of `contents`.
+    fn upload(&self, contents: &[u8]) -> Result<Box<dyn Buffer>>;
+
+    /// Memory for `length` integers that change often.
+    fn mirrored(&self, length: usize) -> Result<Box<dyn MirroredBuffer>>;
+}
+
+/// Turns kernel text into code. It needs no device.
+pub trait Compiler: Send + Sync {
+    /// All that shapes the code besides the text: the compiler's version, the target and the options.
+    fn identity(&self) -> &str;
+
+    /// Compiles `text`, which may include any of `headers`.
+    fn compile(&self, text: &str, headers: &[Header]) -> Result<Compiled>;
+}
+
+/// A file that kernel text can include.
+pub struct Header {
+    /// Its name in `#include`.
+    pub name: &'static str,
+    /// Its contents.
+    pub text: &'static str,
+}
+
+/// A compiler's output.
+pub struct Compiled {
+    /// What [`Device::load`] takes.
+    pub code: Vec<u8>,
+    /// Warnings, and the use of registers where the compiler reports it.
+    pub log: String,
+}
+
+/// The size of one block of a launch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Block {
+    /// Threads, a whole number of warps.
+    pub threads: usize,
+    /// Shared memory.
+    pub shared_bytes: usize,
+}
+
+/// A loaded kernel.
+pub trait Kernel: Send + Sync {
+    /// How many blocks the whole device runs at once.
+    fn resident_blocks(&self) -> usize;
+
+    /// Queues the kernel, without waiting for it.
+    ///
+    /// # Safety
+    /// `args` must be the kernel's `Args`, aligned to 8 bytes, and its addresses must cover all that
+    /// the kernel touches. `shared_bytes` must be enough, and no more than it was loaded for.
+    unsafe fn launch(&self, blocks: u32, shared_bytes: usize, args: &[u8]) -> Result<()>;
+}
+
+/// Device memory, freed on drop once queued work is done with it.
+pub trait Buffer: Send + Sync {
+    /// Its start, aligned to 16 bytes.
+    fn address(&self) -> Address;
+}
+
+/// Device memory with a pinned twin on the host, so that it can be refilled without stalling the device.
+pub trait MirroredBuffer: Buffer {
+    /// The host's twin, which starts as zeros.
+    fn contents(&self) -> &[i32];
+
+    /// Replaces the first values, and queues their upload.
+    fn write(&mut self, values: &[i32]) -> Result<()>;
+}

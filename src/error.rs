@@ -1,0 +1,56 @@
+//! The one error type. Only `ffi` hands it to libCEED.
+
+use std::ffi::c_int;
+
+/// A result with our [`Error`].
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Why a call failed.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Error {
+    /// A size or a count is wrong.
+    #[error("{0}")]
+    Dimension(String),
+    /// An argument is missing, malformed or at odds with another.
+    #[error("{0}")]
+    Incompatible(String),
+    /// One vector was asked for twice.
+    #[error("{0}")]
+    Access(String),
+    /// The request makes no sense for this basis or host.
+    #[error("{0}")]
+    Unsupported(String),
+    /// A kernel could not be built. The request is sound, so a stock backend may serve it.
+    #[error("{0}")]
+    Compile(String),
+    /// The device, its driver or ferroceed itself failed.
+    #[error("{0}")]
+    Backend(String),
+    /// libCEED failed, and has already told its error handler.
+    #[error("libCEED returned error {0}")]
+    Host(c_int),
+}
+
+impl Error {
+    /// libCEED's `CeedErrorType` for this error.
+    pub fn code(&self) -> c_int {
+        match self {
+            Self::Dimension(_) => 2,
+            Self::Incompatible(_) => 4,
+            Self::Access(_) => 5,
+            Self::Compile(_) | Self::Backend(_) => -2,
+            Self::Unsupported(_) => -3,
+            Self::Host(code) => *code,
+        }
+    }
+}
+
+/// Returns an error of the given kind unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $kind:ident, $($message:tt)+) => {
+        if !$condition {
+            return Err($crate::error::Error::$kind(format!($($message)+)));
+        }
+    };
+}
+pub(crate) use ensure;

@@ -1,0 +1,108 @@
+//! Vectors, and guards on their arrays.
+
+use std::ffi::{c_int, c_void};
+use std::ptr::null_mut;
+
+use super::{Host, RawVector, check};
+use crate::device::Address;
+use crate::error::{Result, ensure};
+use crate::precision::Precision;
+
+/// libCEED's `CeedMemType`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Memory {
+    Host = 0,
+    Device = 1,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Read,
+    /// The old values may be lost.
+    Write,
+    Update,
+}
+
+/// A vector argument, which may be null or `CEED_VECTOR_NONE`.
+#[derive(Clone, Copy)]
+pub struct Vector {
+    host: &'static Host,
+    raw: RawVector,
+}
+
+impl Vector {
+    /// # Safety
+    /// `raw` must be null, or stay live while the result or a copy of it is used.
+    pub unsafe fn from_raw(host: &'static Host, raw: RawVector) -> Self {
+        Self { host, raw }
+    }
+
+    pub fn raw(self) -> RawVector {
+        self.raw
+    }
+
+    pub fn is_given(self) -> bool {
+        !self.raw.0.is_null() && self.raw.0 as usize != self.host.vector_none
+    }
+
+    pub fn length(self) -> Result<usize> {
+        let mut length = 0;
+        if self.is_given() {
+            // SAFETY: the vector is live.
+            check(unsafe { (self.host.api.CeedVectorGetLength)(self.raw, &mut length) })?;
+        }
+        Ok(length.max(0) as usize)
+    }
+
+    pub fn borrow(self, access: Access, memory: Memory) -> Result<Array> {
+        ensure!(self.is_given(), Incompatible, "a vector is missing");
+        let api = &self.host.api;
+        let get = match access {
+            Access::Read => api.CeedVectorGetArrayRead,
+            Access::Write => api.CeedVectorGetArrayWrite,
+            Access::Update => api.CeedVectorGetArray,
+        };
+        let mut values = null_mut();
+        // SAFETY: the vector is live.
+        check(unsafe { get(self.raw, memory as c_int, &mut values) })?;
+        Ok(Array { vector: self, access, values })
+    }
+
+    pub fn fill(self, value: f64) -> Result<()> {
+        type SetValue<Scalar> = unsafe extern "C-unwind" fn(RawVector, Scalar) -> c_int;
+        ensure!(self.is_given(), Incompatible, "a vector is missing");
+        // SAFETY: the vector is live, and the function takes the host's scalar by value.
+        check(unsafe {
+            match self.host.precision {
+                Precision::Single => {
+                    std::mem::transmute::<usize, SetValue<f32>>(self.host.set_value)(self.raw, value as f32)
+                }
+                Precision::Double => std::mem::transmute::<usize, SetValue<f64>>(self.host.set_value)(self.raw, value),
+            }
+        })
+    }
+}
+
+/// A vector's values, given back on drop.
+pub struct Array {
+    vector: Vector,
+    access: Access,
+    values: *mut c_void,
+}
+
+impl Array {
+    /// Null for an empty vector.
+    pub fn address(&self) -> Address {
+        self.values as Address
+    }
+}
+
+impl Drop for Array {
+    fn drop(&mut self) {
+        let api = &self.vector.host.api;
+        let restore =
+            if self.access == Access::Read { api.CeedVectorRestoreArrayRead } else { api.CeedVectorRestoreArray };
+        // SAFETY: this undoes our own borrow.
+        unsafe { restore(self.vector.raw, &mut self.values) };
+    }
+}

@@ -1,0 +1,95 @@
+//! Shared libraries found at run time. We import no libCEED or GPU symbol, so that preloading us
+//! into any other program is harmless.
+
+use std::ffi::{CStr, OsStr, c_int, c_void};
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+pub use libloading::os::unix::Library;
+use libloading::os::unix::RTLD_LAZY;
+
+/// The shared objects in this process, in load order.
+pub fn loaded_paths() -> Vec<PathBuf> {
+    unsafe extern "C" fn visit(info: *mut libc::dl_phdr_info, _: usize, paths: *mut c_void) -> c_int {
+        // SAFETY: the loader passes a valid record, and `paths` is the vector below.
+        unsafe {
+            let name = (*info).dlpi_name;
+            if !name.is_null() && *name != 0 {
+                (*paths.cast::<Vec<PathBuf>>()).push(OsStr::from_bytes(CStr::from_ptr(name).to_bytes()).into());
+            }
+        }
+        0
+    }
+    let mut paths = Vec::<PathBuf>::new();
+    // SAFETY: `visit` has the signature that the loader expects, and `paths` outlives the call.
+    unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut paths).cast()) };
+    paths
+}
+
+/// A handle on a library that is already in the process.
+pub fn already_loaded(path: &Path) -> Option<Library> {
+    // SAFETY: RTLD_NOLOAD loads nothing, so no initialiser runs.
+    unsafe { Library::open(Some(path), RTLD_LAZY | libc::RTLD_NOLOAD) }.ok()
+}
+
+/// Opens the vendor library `{stem}.so*`: the copy that the host uses if there is one, or else the
+/// first of `versions` that the loader finds.
+pub fn open_vendor(stem: &str, versions: &[&str]) -> Result<Library, String> {
+    let plain = format!("{stem}.so");
+    let is_ours = |path: &&PathBuf| path.file_name().is_some_and(|name| name.as_bytes().starts_with(plain.as_bytes()));
+    if let Some(library) = loaded_paths().iter().filter(is_ours).find_map(|path| already_loaded(path)) {
+        return Ok(library);
+    }
+    let names: Vec<_> = versions.iter().map(|version| format!("{plain}.{version}")).chain([plain.clone()]).collect();
+    // SAFETY: vendor libraries are made to be loaded at any time.
+    let opened = names.iter().find_map(|name| unsafe { Library::new(name) }.ok());
+    opened.ok_or_else(|| format!("the loader finds none of {}", names.join(", ")))
+}
+
+/// The address of a symbol in a library or its dependencies.
+pub fn address(library: &Library, name: &str) -> Option<*mut c_void> {
+    // SAFETY: the symbol is only an address here.
+    let symbol = unsafe { library.get::<*mut c_void>(name.as_bytes()) }.ok()?;
+    Some(symbol.into_raw()).filter(|address| !address.is_null())
+}
+
+/// The file that holds an address.
+pub fn owner(address: *const c_void) -> Option<PathBuf> {
+    // SAFETY: the record is plain data, `dladdr` takes any address, and its name is checked for null.
+    unsafe {
+        let mut info: libc::Dl_info = std::mem::zeroed();
+        let found = libc::dladdr(address, &mut info) != 0 && !info.dli_fname.is_null();
+        found.then(|| OsStr::from_bytes(CStr::from_ptr(info.dli_fname).to_bytes()).into())
+    }
+}
+
+/// Declares a table of C functions, with a `bind` that names the first one missing.
+macro_rules! function_table {
+    ($(#[$doc:meta])* $vis:vis struct $table:ident {
+        $(fn $name:ident($($argument:ty),*) -> $result:ty;)*
+        $(optional fn $optional:ident($($optional_argument:ty),*) -> $optional_result:ty;)*
+    }) => {
+        $(#[$doc])*
+        #[allow(non_snake_case)]
+        $vis struct $table {
+            $(pub $name: unsafe extern "C-unwind" fn($($argument),*) -> $result,)*
+            $(pub $optional: Option<unsafe extern "C-unwind" fn($($optional_argument),*) -> $optional_result>,)*
+        }
+
+        impl $table {
+            /// # Safety
+            /// `find` must give functions of the declared types, which stay loaded while the table is used.
+            #[allow(clippy::missing_transmute_annotations)]
+            $vis unsafe fn bind(find: impl Fn(&str) -> Option<*mut std::ffi::c_void>) -> std::result::Result<Self, &'static str> {
+                // SAFETY: the caller vouches for the types.
+                unsafe {
+                    Ok(Self {
+                        $($name: std::mem::transmute(find(stringify!($name)).ok_or(stringify!($name))?),)*
+                        $($optional: find(stringify!($optional)).map(|address| std::mem::transmute(address)),)*
+                    })
+                }
+            }
+        }
+    };
+}
+pub(crate) use function_table;
