@@ -45,6 +45,9 @@ else
 endif
 PRELOAD := LD_PRELOAD=$(LIBRARY)
 
+# Nothing run from here fills the user's own cache.
+export FERROCEED_CACHE_DIR := $(abspath $(BUILD))/cache
+
 # CUDA
 
 ifndef CUDA_DIR

@@ -16,3 +16,4 @@ pub mod jit;
 mod library;
 mod log;
 pub mod precision;
+mod settings;

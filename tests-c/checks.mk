@@ -41,10 +41,11 @@ sharded = $(foreach i,0 1 2 3, \
 suite = \
   $(call sharded,$1,main,dense,$(PRELOAD) $(RUNNER),$2 $3) \
   $(foreach test,tensor points,$(call sharded,$1,main,$(test),$(PRELOAD) $(RUNNER),$2)) \
-  $(foreach test,operators worked_cases kernel_reuse bad_input lifetime, \
+  $(foreach test,operators worked_cases bad_input lifetime, \
     $(call program,$1-$(test),main,tests-c/$(test),$(PRELOAD) $(RUNNER),$2)) \
   $(foreach example,poisson curl_curl particles, \
     $(call program,$1-$(example),main,examples/$(example),$(PRELOAD) $(RUNNER),$(firstword $2))) \
+  $(call program,$1-kernel_reuse,main,tests-c/kernel_reuse,$(PRELOAD) FERROCEED_CACHE_DIR=off $(RUNNER),$2) \
   $(call program,$1-resources,main,tests-c/resources,$(PRELOAD),$2) \
   $(call program,$1-registration,main,tests-c/registration,FERROCEED_LIB=$(LIBRARY),$(firstword $2))
 

@@ -12,7 +12,7 @@ use super::{Flavor, Resource, Vendor};
 use crate::error::{Error, Result, ensure};
 use crate::ffi::inits;
 use crate::host::{GenBackend, Host, InitFn, Located, check};
-use crate::log;
+use crate::{log, settings};
 
 /// The priority of a backend that libCEED was built without.
 const STUB: u32 = u32::MAX;
@@ -47,6 +47,10 @@ pub fn gen_init(vendor: Vendor) -> Option<InitFn> {
 /// the middle of registering, so this must create no Ceed.
 pub fn intercept(prefix: &CStr, init: Option<InitFn>, priority: u32) -> Result<()> {
     let located = Located::get()?;
+    if settings::is_disabled() {
+        // SAFETY: libCEED copies the prefix.
+        return check(unsafe { (located.registry.CeedRegisterImpl)(prefix.as_ptr(), init, priority) });
+    }
     let name = prefix.to_string_lossy();
     let is_stock = init.is_some_and(|init| located.owns(init as *const c_void));
     let host = Host::get().inspect_err(|error| log::warn(&format!("{error}, so its own backends stay in place")));

@@ -1,33 +1,26 @@
 //! From a kernel's specification to a kernel that is ready to launch.
 
+pub mod cache;
 mod headers;
 mod spec;
+mod usage;
 
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::Instant;
 
+use cache::{DiskCache, Key};
 pub use headers::HEADERS;
 use once_cell::sync::{Lazy, OnceCell};
 use parking_lot::Mutex;
 pub use spec::{Family, Spec};
+use usage::Usage;
+pub use usage::{compile_count, launch_count};
 
 use crate::device::{Block, Compiler, Device, Kernel};
 use crate::error::{Result, ensure};
-
-static COMPILES: AtomicU64 = AtomicU64::new(0);
-static LAUNCHES: AtomicU64 = AtomicU64::new(0);
-
-/// Kernels compiled by this process.
-pub fn compile_count() -> u64 {
-    COMPILES.load(Ordering::Relaxed)
-}
-
-/// Kernels launched by this process.
-pub fn launch_count() -> u64 {
-    LAUNCHES.load(Ordering::Relaxed)
-}
+use crate::{log, settings};
 
 /// A device, with the kernels loaded on it.
 pub struct Jit {
@@ -49,23 +42,52 @@ impl Jit {
 
     /// The kernel, compiled once a process and loaded once a device.
     pub fn kernel(&self, spec: &Spec) -> Result<Arc<Loaded>> {
-        static CODE: Lazy<Memo<(String, String), Arc<[u8]>>> = Lazy::new(Memo::new);
+        static CODE: Lazy<Memo<(String, String), Arc<Code>>> = Lazy::new(Memo::new);
         let text = spec.text();
-        self.loaded.get((text.clone(), spec.block), || {
+        let loaded = self.loaded.get((text.clone(), spec.block), || {
             let compiler = self.compiler.get_or_try_init(|| self.device.compiler())?;
-            let code = CODE.get((compiler.identity().to_owned(), text.clone()), || {
-                let compiled = compiler.compile(&text, HEADERS)?;
-                COMPILES.fetch_add(1, Ordering::Relaxed);
-                Ok(compiled.code.into())
-            })?;
-            Ok(Arc::new(Loaded { kernel: self.device.load(&code, &spec.entry(), spec.block)? }))
-        })
+            let code = CODE.get((compiler.identity().to_owned(), text.clone()), || Code::obtain(&**compiler, spec))?;
+            let kernel = self.device.load(&code.bytes, &spec.entry(), spec.block)?;
+            Ok(Arc::new(Loaded { kernel, usage: code.usage.clone() }))
+        })?;
+        loaded.usage.count_request();
+        Ok(loaded)
+    }
+}
+
+/// A compiled kernel.
+struct Code {
+    bytes: Vec<u8>,
+    usage: Arc<Usage>,
+}
+
+impl Code {
+    fn obtain(compiler: &dyn Compiler, spec: &Spec) -> Result<Arc<Self>> {
+        static DISK: Lazy<Option<DiskCache>> = Lazy::new(|| {
+            let folder = settings::cache_folder();
+            log::info(&folder.as_ref().map_or("disk cache: off".into(), |folder| format!("disk cache: {folder:?}")));
+            folder.map(DiskCache::new)
+        });
+        log::info(&format!("compiler: {}", compiler.identity()));
+        let (text, mut compile_time) = (spec.text(), None);
+        let mut compile = || {
+            let start = Instant::now();
+            let compiled = compiler.compile(&text, HEADERS)?;
+            compile_time = Some(start.elapsed());
+            Ok(compiled.code)
+        };
+        let bytes = match &*DISK {
+            Some(disk) => disk.get(&Key::new(compiler.identity(), &text, HEADERS), compile),
+            None => compile(),
+        }?;
+        Ok(Arc::new(Self { bytes, usage: Usage::new(spec.entry(), compile_time) }))
     }
 }
 
 /// A kernel on its device.
 pub struct Loaded {
     kernel: Box<dyn Kernel>,
+    usage: Arc<Usage>,
 }
 
 impl Loaded {
@@ -91,7 +113,7 @@ impl Loaded {
         args[head.len()..length].copy_from_slice(tail);
         // SAFETY: the caller vouches for the arguments.
         unsafe { self.kernel.launch(blocks as u32, shared_bytes, &args[..length.next_multiple_of(8)])? };
-        LAUNCHES.fetch_add(1, Ordering::Relaxed);
+        self.usage.count_call();
         Ok(())
     }
 }
