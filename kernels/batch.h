@@ -17,7 +17,12 @@ FERROCEED_FN constexpr T greater(T a, T b) {
   return a < b ? b : a;
 }
 FERROCEED_FN constexpr int div_ceil(int a, int b) { return (a + b - 1) / b; }
-FERROCEED_FN constexpr int power(int base, int exponent) { return exponent <= 0 ? 1 : base * power(base, exponent - 1); }
+// A loop, since NVRTC leaves a recursion as a call at run time.
+FERROCEED_FN constexpr int power(int base, int exponent) {
+  int product = 1;
+  for (int i = 0; i < exponent; i++) product *= base;
+  return product;
+}
 
 // Mirrors `Batch` in src/basis/batch.rs.
 template <class Scalar>

@@ -22,20 +22,37 @@ struct Items {
     }
   }
 
-  // Stores the sum of COPIES arrays of rows, which lie one after another.
-  template <int ITEMS, int STRIDE, int COPIES = 1>
-  static FERROCEED_FN void store_rows(const Batch<Scalar> &batch, Index first, const Scalar *s_rows) {
+  // Stores whole items. `value(offset)` reads rows that lie STRIDE apart.
+  template <int ITEMS, int STRIDE, class Value>
+  static FERROCEED_FN void store_rows(const Batch<Scalar> &batch, Index first, Value value) {
     constexpr int LENGTH = Plan::OUT_LENGTH;
     FERROCEED_UNROLL
     for (int part = 0; part < Plan::OUT_PARTS; part++) {
       store_run<Plan::THREADS, ITEMS * LENGTH, Plan::ADD>(batch.out + (part * batch.num_items + first) * LENGTH, batch.count(first, ITEMS) * LENGTH,
-                                                          [&](unsigned i) {
-                                                            const Scalar *s_value = s_rows + part * LENGTH + place<LENGTH, STRIDE>(i);
-                                                            Scalar sum = *s_value;
-                                                            FERROCEED_UNROLL
-                                                            for (int copy = 1; copy < COPIES; copy++) sum += s_value[copy * ITEMS * STRIDE];
-                                                            return sum;
-                                                          });
+                                                          [&](unsigned i) { return value(part * LENGTH + place<LENGTH, STRIDE>(i)); });
+    }
+  }
+
+  // Stores WIDTH outputs of each item, from `first_output` on. A warp writes runs of one item's.
+  template <int ITEMS, int WIDTH, int STRIDE, class Value>
+  static FERROCEED_FN void store_panel(const Batch<Scalar> &batch, Index first, unsigned first_output, Value value) {
+    constexpr int LENGTH = Plan::OUT_LENGTH, WARPS = Plan::THREADS / WARP_SIZE, ROWS = div_ceil(ITEMS, WARPS);
+    const unsigned row = thread_id() / WARP_SIZE, count = batch.count(first, ITEMS), width = lesser<unsigned>(WIDTH, OUT - first_output);
+    FERROCEED_NO_UNROLL
+    for (unsigned column = thread_id() % WARP_SIZE; column < width; column += WARP_SIZE) {
+      const unsigned output = first_output + column;
+      Scalar *to = batch.out + (output / LENGTH * batch.num_items + first + row) * LENGTH + output % LENGTH;
+      Scalar r_values[ROWS] = {};
+      FERROCEED_UNROLL
+      for (int i = 0; i < ROWS; i++) {
+        if (row + i * WARPS >= count) continue;
+        r_values[i] = value((row + i * WARPS) * STRIDE + column);
+        if (Plan::ADD) r_values[i] += to[Index(i) * WARPS * LENGTH];
+      }
+      FERROCEED_UNROLL
+      for (int i = 0; i < ROWS; i++) {
+        if (row + i * WARPS < count) to[Index(i) * WARPS * LENGTH] = r_values[i];
+      }
     }
   }
 

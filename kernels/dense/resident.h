@@ -2,7 +2,8 @@
 // tiles of items stream through STAGES buffers of shared memory.
 //
 // Warps form a grid: ROW_WARPS over items, COLUMN_WARPS over outputs, and DEPTH_WARPS over inputs.
-// The last give partial sums, which are added in a fixed order on the way out.
+// The last give partial sums, which are added in a fixed order on the way out. A matrix too wide
+// for one block is cut into panels of outputs, as in tiled.h.
 #pragma once
 
 #include "dense/items.h"
@@ -18,6 +19,7 @@ struct DenseResident {
   static constexpr int STAGES = Plan::STAGES, COLUMN_TILES = Plan::COLUMN_TILES, DEPTH_TILES = Plan::DEPTH_TILES;
   static constexpr int ITEMS = Plan::ROW_WARPS * Plan::ROW_TILES * Unit::ROWS;
   static constexpr int PADDED_IN = Plan::DEPTH_WARPS * DEPTH_TILES * Unit::DEPTH;
+  static constexpr int WIDTH = Plan::COLUMN_WARPS * COLUMN_TILES * Unit::COLUMNS, NUM_PANELS = div_ceil(Rows::OUT, WIDTH);
   static constexpr int IN_STRIDE = Plan::IN_STRIDE, OUT_STRIDE = Plan::OUT_STRIDE;
 
   struct Args {
@@ -33,8 +35,8 @@ struct DenseResident {
   };
 
   static FERROCEED_FN void run(const Args &args) {
-    const Index step = Index(num_blocks()) * ITEMS;
-    Index first = Index(block_id()) * ITEMS;
+    const Index step = Index(num_blocks() / NUM_PANELS) * ITEMS;
+    Index first = Index(block_id() / NUM_PANELS) * ITEMS;
 
     FERROCEED_NO_UNROLL
     for (int stage = 0; stage < STAGES - 1; stage++) start_tile(args, first + stage * step, stage);
@@ -48,12 +50,24 @@ struct DenseResident {
       start_tile(args, first + (STAGES - 1) * step, (stage + STAGES - 1) % STAGES);
       multiply(warp, s_in(stage));
       barrier();
-      Rows::template store_rows<ITEMS, OUT_STRIDE, Plan::DEPTH_WARPS>(args.batch, first, s_out());
+      store_tile(args, first);
     }
   }
 
+  static FERROCEED_FN unsigned first_output() { return block_id() % NUM_PANELS * WIDTH; }
   static FERROCEED_FN Scalar *s_in(int stage) { return shared_memory<Scalar>() + stage * ITEMS * IN_STRIDE; }
   static FERROCEED_FN Scalar *s_out() { return s_in(STAGES); }
+
+  static FERROCEED_FN void store_tile(const Args &args, Index first) {
+    const auto total = [](unsigned offset) {
+      Scalar sum = s_out()[offset];
+      FERROCEED_UNROLL
+      for (int slice = 1; slice < Plan::DEPTH_WARPS; slice++) sum += s_out()[slice * ITEMS * OUT_STRIDE + offset];
+      return sum;
+    };
+    if constexpr (NUM_PANELS == 1) Rows::template store_rows<ITEMS, OUT_STRIDE>(args.batch, first, total);
+    else Rows::template store_panel<ITEMS, WIDTH, OUT_STRIDE>(args.batch, first, first_output(), total);
+  }
 
   static FERROCEED_FN void start_tile(const Args &args, Index first, int stage) {
     if (first < args.batch.num_items) Rows::template start_loading_rows<ITEMS, IN_STRIDE>(s_in(stage), args.batch, first);
@@ -73,7 +87,7 @@ struct DenseResident {
     warp.first_column = id % Plan::COLUMN_WARPS * COLUMN_TILES * Unit::COLUMNS;
     warp.slice = id / Plan::COLUMN_WARPS % Plan::DEPTH_WARPS;
     warp.first_row = id / (Plan::COLUMN_WARPS * Plan::DEPTH_WARPS) * Plan::ROW_TILES * Unit::ROWS;
-    const Scalar *corner = matrix + warp.first_column * PADDED_IN + warp.first_input();
+    const Scalar *corner = matrix + (first_output() + warp.first_column) * PADDED_IN + warp.first_input();
     FERROCEED_UNROLL
     for (int k = 0; k < DEPTH_TILES; k++) {
       FERROCEED_UNROLL

@@ -35,7 +35,7 @@ struct DenseSmall {
     }
     barrier();
 
-    Rows::template store_rows<ITEMS, STRIDE>(args.batch, first, s_rows);
+    Rows::template store_rows<ITEMS, STRIDE>(args.batch, first, [&](unsigned offset) { return s_rows[offset]; });
   }
 };
 

@@ -112,7 +112,6 @@ struct DenseTiled {
     }
   }
 
-  // Through shared memory, so that a warp writes runs of one item's outputs.
   FERROCEED_FN void store(const Sums &r_sums) const {
     Scalar *s_out = shared_memory<Scalar>();
     FERROCEED_UNROLL
@@ -123,25 +122,7 @@ struct DenseTiled {
       }
     }
     barrier();
-
-    constexpr int LENGTH = Plan::OUT_LENGTH, WARPS = THREADS / WARP_SIZE, ROWS = div_ceil(ITEMS, WARPS);
-    const unsigned row = thread_id() / WARP_SIZE;
-    FERROCEED_NO_UNROLL
-    for (unsigned column = thread_id() % WARP_SIZE; column < WIDTH && panel * WIDTH + column < OUT; column += WARP_SIZE) {
-      const unsigned output = panel * WIDTH + column;
-      Scalar *to = args.batch.out + (output / LENGTH * args.batch.num_items + first + row) * LENGTH + output % LENGTH;
-      Scalar r_values[ROWS] = {};
-      FERROCEED_UNROLL
-      for (int i = 0; i < ROWS; i++) {
-        if (row + i * WARPS >= count) continue;
-        r_values[i] = s_out[(row + i * WARPS) * OUT_STRIDE + column];
-        if (Plan::ADD) r_values[i] += to[Index(i) * WARPS * LENGTH];
-      }
-      FERROCEED_UNROLL
-      for (int i = 0; i < ROWS; i++) {
-        if (row + i * WARPS < count) to[Index(i) * WARPS * LENGTH] = r_values[i];
-      }
-    }
+    Items<Plan>::template store_panel<ITEMS, WIDTH, OUT_STRIDE>(args.batch, first, panel * WIDTH, [&](unsigned offset) { return s_out[offset]; });
   }
 };
 

@@ -147,7 +147,7 @@ struct PointsDeposit {
   FERROCEED_FN void store_nodes(const Scalar *s_items) const {
     FERROCEED_NO_UNROLL
     for (unsigned i = thread_id(); i < group.elems * NODES; i += Plan::THREADS) {
-      const Scalar *from = s_items + i / NODES * group.comps * Plan::ITEM_STRIDE + Layout::template place<Plan::P>(i % NODES);
+      const Scalar *from = s_items + i / NODES * group.comps * Plan::ITEM_STRIDE + Layout::place(i % NODES);
       Scalar *to = cloud.out + group.first_item(cloud, 0) * NODES + i;
       FERROCEED_NO_UNROLL
       for (unsigned comp = 0; comp < group.comps; comp++, from += Plan::ITEM_STRIDE, to += Index(cloud.num_elem) * NODES) {

@@ -67,7 +67,7 @@ struct PointsEvaluate {
   static FERROCEED_FN void start_loading_nodes(const Cloud<Scalar> &cloud, const Group &group, Scalar *s_items) {
     FERROCEED_NO_UNROLL
     for (unsigned i = thread_id(); i < group.elems * NODES; i += Plan::THREADS) {
-      Scalar *to = s_items + Layout::template place<Plan::P>(i);
+      Scalar *to = s_items + Layout::place(i);
       const Scalar *from = cloud.in + group.first_item(cloud, 0) * NODES + i;
       FERROCEED_NO_UNROLL
       for (unsigned comp = 0; comp < group.comps; comp++, to += group.elems * Plan::ITEM_STRIDE, from += Index(cloud.num_elem) * NODES) {

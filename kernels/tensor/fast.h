@@ -45,39 +45,45 @@ struct TensorFast {
 
   FERROCEED_FN void nodes_to_points() const {
     start_loading<THREADS, ITEMS * NODES>(s_part(PARTS - 1), args.batch.in + first * NODES, count * NODES,
-                                          [](unsigned i) { return Layout::template place<P>(i); });
+                                          [](unsigned i) { return Layout::place(i); });
     finish_loading();
     contract_in_place<0>();
     if constexpr (DIM == 3) contract_in_place<1>();
     if constexpr (Plan::STAGE_POINTS) {
-      contract_in_place<LAST_AXIS>();
+      // Stored straight from the lines, a short face would fill only parts of memory sectors.
+      Scalar *s_points = s_part(PARTS);
+      contract_last_axis(s_points, ITEMS * POINTS);
+      barrier();
       FERROCEED_UNROLL
-      for (int part = 0; part < PARTS; part++) store<Q>(args.batch.out + first_point(part), part);
+      for (int part = 0; part < PARTS; part++) {
+        store_run<THREADS, ITEMS * POINTS, false>(args.batch.out + (part * args.batch.num_items + first) * POINTS, count * POINTS,
+                                                  [&](unsigned i) { return s_points[part * ITEMS * POINTS + i]; });
+      }
     } else {
-      Layout::template for_each_line<LAST_AXIS, ITEMS>(count, [&](unsigned line) {
-        args.matrices.get().template contract<LAST_AXIS>(shared_line<LAST_AXIS>(line), global_line(args.batch.out, line));
-      });
+      contract_last_axis(args.batch.out + first * POINTS, args.batch.num_items * POINTS);
     }
   }
 
   FERROCEED_FN void points_to_nodes() const {
-    if constexpr (Plan::STAGE_POINTS) {
-      FERROCEED_UNROLL
-      for (int part = 0; part < PARTS; part++) {
-        start_loading<THREADS, ITEMS * POINTS>(s_part(part), args.batch.in + first_point(part), count * POINTS,
-                                               [](unsigned i) { return Layout::template place<Q>(i); });
-      }
-      finish_loading();
-      contract_in_place<LAST_AXIS>();
-    } else {
-      Layout::template for_each_line<LAST_AXIS, ITEMS>(count, [&](unsigned line) {
-        args.matrices.get().template contract<LAST_AXIS>(global_line(args.batch.in, line), shared_line<LAST_AXIS>(line));
-      });
-      barrier();
-    }
+    contract_last_axis(args.batch.in + first * POINTS, args.batch.num_items * POINTS);
+    barrier();
     if constexpr (DIM == 3) contract_in_place<1>();
     contract_in_place<0>();
-    store<P>(args.batch.out + first * NODES, PARTS - 1);
+    store_run<THREADS, ITEMS * NODES, Plan::ADD>(args.batch.out + first * NODES, count * NODES,
+                                                 [](unsigned i) { return s_part(PARTS - 1)[Layout::place(i)]; });
+  }
+
+  // Between the boxes and flat arrays of points, `part_stride` apart. Neighbouring threads take
+  // neighbouring lines, so these accesses coalesce.
+  template <class Value>
+  FERROCEED_FN void contract_last_axis(Value *points, Index part_stride) const {
+    constexpr int FACE = POINTS / Q;
+    Layout::template for_each_line<LAST_AXIS, ITEMS>(count, [&](unsigned line) {
+      Value *start = points + (line / FACE * POINTS + line % FACE);
+      const auto flat_line = [&](int part) { return Line<Value, FACE>{start + part * part_stride}; };
+      if constexpr (Plan::TRANSPOSE) args.matrices.get().template contract<LAST_AXIS>(flat_line, shared_line<LAST_AXIS>(line));
+      else args.matrices.get().template contract<LAST_AXIS>(shared_line<LAST_AXIS>(line), flat_line);
+    });
   }
 
   template <int AXIS>
@@ -87,28 +93,12 @@ struct TensorFast {
     barrier();
   }
 
-  template <int LENGTH>
-  FERROCEED_FN void store(Scalar *to, int part) const {
-    constexpr int SIZE = power(LENGTH, DIM);
-    store_run<THREADS, ITEMS * SIZE, Plan::ADD>(to, count * SIZE, [&](unsigned i) { return s_part(part)[Layout::template place<LENGTH>(i)]; });
-  }
-
   static FERROCEED_FN Scalar *s_part(int part) { return shared_memory<Scalar>() + part * ITEMS * Plan::ITEM_STRIDE; }
-
-  FERROCEED_FN Index first_point(int part) const { return (part * args.batch.num_items + first) * POINTS; }
 
   template <int AXIS>
   static FERROCEED_FN auto shared_line(unsigned line) {
     const unsigned start = Layout::template line_start<AXIS>(line);
     return [start](int part) { return Line<Scalar, Layout::stride(AXIS)>{s_part(part) + start}; };
-  }
-
-  // Neighbouring threads take neighbouring lines along the last axis, so these accesses coalesce.
-  template <class Value>
-  FERROCEED_FN auto global_line(Value *points, unsigned line) const {
-    constexpr int FACE = POINTS / Q;
-    Value *start = points + (line / FACE * POINTS + line % FACE);
-    return [this, start](int part) { return Line<Value, FACE>{start + first_point(part)}; };
   }
 };
 

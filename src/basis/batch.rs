@@ -38,9 +38,9 @@ pub enum Grid {
     /// `blocks` for each `items`.
     #[allow(missing_docs)]
     Tiles { items: usize, blocks: usize },
-    /// One for each `items`, up to `waves` times what the device runs at once. The kernel loops.
+    /// The same, up to what the device runs at once. The kernel loops.
     #[allow(missing_docs)]
-    Waves { items: usize, waves: usize },
+    Resident { items: usize, blocks: usize },
     /// One an item, up to this many. The kernel loops.
     AtMost(usize),
 }
@@ -121,7 +121,9 @@ impl Launcher {
         let num_items = batch.num_items as usize;
         let blocks = match self.grid {
             Grid::Tiles { items, blocks } => num_items.div_ceil(items).saturating_mul(blocks),
-            Grid::Waves { items, waves } => num_items.div_ceil(items).min(waves * self.kernel.resident_blocks()),
+            Grid::Resident { items, blocks } => {
+                num_items.div_ceil(items).min((self.kernel.resident_blocks() / blocks).max(1)) * blocks
+            }
             Grid::AtMost(blocks) => num_items.min(blocks),
         };
         if let Some(table) = &self.table {

@@ -6,7 +6,9 @@
 use std::f64::consts::PI;
 
 use ferroceed::basis::matrix::Matrix;
-use ferroceed::basis::{Definition, Mode, Space};
+use ferroceed::basis::{Definition, Direction, Mode, Space, points};
+use ferroceed::device::Limits;
+use ferroceed::jit::Spec;
 use ferroceed::precision::Precision;
 
 pub fn random_values(random: &mut fastrand::Rng, precision: Precision, length: usize) -> Vec<f64> {
@@ -60,4 +62,69 @@ pub fn entry(basis: &Definition, mode: Mode, part: usize, point: usize, node: us
         matrix.at(point / basis.q.pow(axis as u32) % basis.q, node / basis.p.pow(axis as u32) % basis.p)
     };
     (0..basis.dim).map(factor).product()
+}
+
+/// A tensor basis as libCEED makes them, with nodes at the ends and quadrature points inside.
+pub fn gauss_like_basis(precision: Precision, dim: usize, num_comp: usize, p: usize, q: usize) -> Definition {
+    let nodes: Vec<_> = (0..p).map(|i| -(PI * i as f64 / (p - 1) as f64).cos()).collect();
+    let points = symmetric_points(q);
+    let matrix = |slope| Some(Matrix::from_fn(q, p, |point, node| lagrange(&nodes, node, points[point], slope)));
+    Definition { interp: matrix(false), derivative: matrix(true), ..lagrange_basis(precision, dim, num_comp, p, q) }
+}
+
+/// The kernel for a row in the format of bench/shapes.csv.
+pub fn spec_of_row(row: &str, precision: Precision, limits: &Limits) -> Spec {
+    let [kind, dim, p, q, num_comp, _, mode] = row.split(',').collect::<Vec<_>>()[..] else { panic!("{row}") };
+    let [dim, p, q, num_comp] = [dim, p, q, num_comp].map(|size| size.parse().unwrap());
+    let dense = |space| {
+        random_basis(&mut fastrand::Rng::with_seed(0), Definition::new(space, precision, dim, num_comp, p, q).unwrap())
+    };
+    let basis = match kind {
+        "h1" => dense(Space::H1),
+        "hdiv" => dense(Space::Hdiv),
+        "hcurl" => dense(Space::Hcurl),
+        _ => gauss_like_basis(precision, dim, num_comp, p, q),
+    };
+    let (mode, suffix) = mode.split_once('_').unwrap_or((mode, ""));
+    let direction = Direction::ALL[["", "t", "add"].iter().position(|known| *known == suffix).unwrap()];
+    let mode = match mode {
+        "interp" => Mode::Interp,
+        "weight" => Mode::Weight,
+        _ => basis.space.derivative(),
+    };
+    if kind == "points" {
+        let problem = points::Problem::new(&basis, mode, direction).unwrap();
+        return points::Plan::choose(&problem, limits).spec(&problem);
+    }
+    ferroceed::basis::plan(&basis, mode, direction, limits).unwrap().spec
+}
+
+pub fn benchmark_specs(precision: Precision, limits: &Limits) -> Vec<Spec> {
+    let is_basis =
+        |row: &&str| ["tensor,", "h1,", "hdiv,", "hcurl,", "points,"].iter().any(|kind| row.starts_with(kind));
+    include_str!("../../bench/shapes.csv")
+        .lines()
+        .filter(is_basis)
+        .map(|row| spec_of_row(row, precision, limits))
+        .collect()
+}
+
+/// Every kernel template, with its rarer branches.
+pub fn one_spec_of_each_kind(precision: Precision, limits: &Limits) -> Vec<Spec> {
+    let rows = [
+        "tensor,3,4,5,1,,weight",
+        "tensor,3,4,5,1,,deriv_add",
+        "tensor,2,2,3,1,,deriv",
+        "tensor,2,34,35,1,,deriv",
+        "tensor,3,40,41,1,,interp_add",
+        "h1,3,4,4,1,,deriv_add",
+        "hcurl,3,20,14,1,,interp_add",
+        "hcurl,3,140,81,1,,deriv",
+        "hcurl,3,882,343,1,,deriv_add",
+        "points,1,3,4,1,8,deriv",
+        "points,3,3,4,3,8,deriv_add",
+        "points,3,12,12,1,8,deriv",
+        "points,3,12,12,1,8,interp_add",
+    ];
+    rows.map(|row| spec_of_row(row, precision, limits)).into()
 }

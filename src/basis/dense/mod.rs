@@ -64,6 +64,35 @@ fn operand_stride(length: usize) -> usize {
     (length + 4).next_multiple_of(8) - 4
 }
 
+/// Cycles of a multiprocessor for one item: about the largest of `bounds`, and more where they are close.
+///
+/// The planners' bounds are counts of products and of memory accesses. Their weights were fitted to
+/// timings of some 1,500 plans on an H200, and serve only to rank plans.
+fn cycles(problem: &Problem, bounds: &[f64]) -> f64 {
+    const SHARPNESS: i32 = 5;
+    let memory = 0.43 * problem.inputs() as f64 + 0.7 * problem.outputs() as f64;
+    bounds.iter().chain([&memory]).map(|bound| bound.powi(SHARPNESS)).sum::<f64>().powf(1.0 / f64::from(SHARPNESS))
+}
+
+/// The cheapest of some plans, with its cost.
+fn cheapest<Plan>(plans: Vec<Plan>, cycles: impl Fn(&Plan) -> f64) -> Option<(Plan, f64)> {
+    plans
+        .into_iter()
+        .map(|plan| (cycles(&plan), plan))
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(cycles, plan)| (plan, cycles))
+}
+
+/// How many blocks to run on a multiprocessor. Loads in flight wait in the L1 cache, which is what
+/// shared memory leaves over, so the last seventh of that is best left unused.
+fn blocks_to_run(limits: &Limits, block: Block, registers: usize) -> usize {
+    let padded = Block {
+        shared_bytes: (block.shared_bytes * 7 / 6).min(limits.shared_bytes_per_block).max(block.shared_bytes),
+        ..block
+    };
+    limits.blocks_that_fit(padded, registers)
+}
+
 pub(super) fn recipe(
     matrix: &Matrix,
     parts: usize,
@@ -73,10 +102,12 @@ pub(super) fn recipe(
 ) -> Recipe {
     let problem = Problem::new(matrix, parts, direction, precision);
     if let Some(plan) = small::Plan::choose(&problem, limits) {
-        plan.recipe(&problem)
-    } else if let Some(plan) = resident::Plan::choose(&problem, limits) {
-        plan.recipe(&problem, limits)
-    } else {
-        tiled::Plan::choose(&problem, limits).recipe(&problem, limits)
+        return plan.recipe(&problem);
+    }
+    let tiled = cheapest(tiled::Plan::candidates(&problem, limits), |plan| plan.cycles(&problem, limits));
+    let (tiled, tiled_cycles) = tiled.expect("the smallest tiles fit any device");
+    match cheapest(resident::Plan::candidates(&problem, limits), |plan| plan.cycles(&problem, limits)) {
+        Some((resident, cycles)) if cycles < tiled_cycles => resident.recipe(&problem, limits),
+        _ => tiled.recipe(&problem, limits),
     }
 }

@@ -1,6 +1,8 @@
 //! The plan for kernels/dense/resident.h.
 
-use super::{Problem, operand_stride};
+use itertools::iproduct;
+
+use super::{Problem, blocks_to_run, cycles, operand_stride};
 use crate::basis::batch::{Argument, Grid, Recipe};
 use crate::basis::matrix::Matrix;
 use crate::device::{Block, Limits, MatrixUnit};
@@ -23,28 +25,54 @@ pub struct Plan {
     pub row_tiles: usize,
     /// Tiles in shared memory at once.
     pub stages: usize,
-    /// See [`Grid::Waves`].
-    pub waves: usize,
+    /// Blocks across the outputs.
+    pub panels: usize,
 }
 
 impl Plan {
-    /// The best plan, if the device has matrix instructions and its registers can hold the matrix.
-    pub fn choose(problem: &Problem, limits: &Limits) -> Option<Self> {
+    /// The plans whose registers can hold the matrix. There are none without matrix instructions.
+    pub fn candidates(problem: &Problem, limits: &Limits) -> Vec<Self> {
+        const MOST_WARPS: usize = 16;
         let unit = problem.unit(limits);
         if unit == MatrixUnit::Scalar {
-            return None;
+            return Vec::new();
         }
-        let column_warps = problem.outputs().div_ceil(3 * unit.columns());
-        let plan = Self {
-            unit,
-            row_warps: (4 / column_warps).max(1),
-            column_warps,
-            depth_warps: 1,
-            row_tiles: 1,
-            stages: 2,
-            waves: 1,
-        };
-        (plan.blocks_that_fit(problem, limits) > 0).then_some(plan)
+        let row_tiles = [16, 32, 64].map(|rows| rows / unit.rows(limits.warp_size));
+        iproduct!(1..=4, 1..=8, 1..=4, [1, 2, 4, 8], row_tiles, [3, 2])
+            .map(|(panels, column_warps, depth_warps, row_warps, row_tiles, stages)| Self {
+                unit,
+                row_warps,
+                column_warps,
+                depth_warps,
+                row_tiles,
+                stages,
+                panels,
+            })
+            .filter(|plan| {
+                (2..=MOST_WARPS).contains(&plan.warps())
+                    && problem.outputs().div_ceil(plan.width(problem)) == plan.panels
+            })
+            .filter(|plan| plan.blocks_to_run(problem, limits) * plan.warps() >= 8)
+            .collect()
+    }
+
+    /// See [`cycles`].
+    pub fn cycles(&self, problem: &Problem, limits: &Limits) -> f64 {
+        let (blocks, inputs) = (self.blocks_to_run(problem, limits), self.padded_inputs(problem) * self.panels);
+        // The busiest of a multiprocessor's four schedulers sets the pace.
+        let imbalance = (blocks * self.warps()).next_multiple_of(4) as f64 / (blocks * self.warps()) as f64;
+        let products = (inputs * self.width(problem)) as f64 / 128.0 * imbalance;
+        let copies = (inputs + problem.outputs() * self.depth_warps) as f64 / 16.0;
+        let operands = (inputs * self.column_warps) as f64 / 16.0;
+        let tiles = self.panels as f64 / (self.items(limits) * blocks) as f64;
+        // Other blocks fill the gaps that one leaves at its barriers.
+        let work =
+            products + 2.3 * copies + 0.2 * operands + (0.1 * products + 1.2 * copies) / blocks as f64 + 30.0 * tiles;
+        cycles(problem, &[work, 1900.0 * tiles / (self.stages - 1) as f64])
+    }
+
+    fn warps(&self) -> usize {
+        self.row_warps * self.column_warps * self.depth_warps
     }
 
     /// Items a tile.
@@ -54,12 +82,17 @@ impl Plan {
 
     /// Units of outputs that a warp holds.
     pub fn column_tiles(&self, problem: &Problem) -> usize {
-        problem.outputs().div_ceil(self.column_warps * self.unit.columns())
+        problem.outputs().div_ceil(self.panels * self.column_warps * self.unit.columns())
     }
 
     /// Units of inputs that a warp holds.
     pub fn depth_tiles(&self, problem: &Problem) -> usize {
         problem.inputs().div_ceil(self.depth_warps * self.unit.depth())
+    }
+
+    /// Outputs a block.
+    pub fn width(&self, problem: &Problem) -> usize {
+        self.column_warps * self.column_tiles(problem) * self.unit.columns()
     }
 
     fn padded_inputs(&self, problem: &Problem) -> usize {
@@ -68,35 +101,36 @@ impl Plan {
 
     /// The strides of the input and output rows.
     fn strides(&self, problem: &Problem) -> (usize, usize) {
-        (operand_stride(self.padded_inputs(problem)), problem.outputs() | 1)
+        (operand_stride(self.padded_inputs(problem)), problem.outputs().min(self.width(problem)) | 1)
     }
 
     /// The block's size.
     pub fn block(&self, problem: &Problem, limits: &Limits) -> Block {
         let (in_stride, out_stride) = self.strides(problem);
         Block {
-            threads: self.row_warps * self.column_warps * self.depth_warps * limits.warp_size,
+            threads: self.warps() * limits.warp_size,
             shared_bytes: self.items(limits)
                 * (self.stages * in_stride + self.depth_warps * out_stride)
                 * problem.precision.bytes(),
         }
     }
 
-    /// How many blocks a multiprocessor can hold.
-    pub fn blocks_that_fit(&self, problem: &Problem, limits: &Limits) -> usize {
+    /// How many blocks run on a multiprocessor.
+    pub fn blocks_to_run(&self, problem: &Problem, limits: &Limits) -> usize {
+        let block = self.block(problem, limits);
         let columns = self.column_tiles(problem) * self.unit.columns();
         let rows = self.depth_tiles(problem) * self.unit.depth() + self.unit.rows(limits.warp_size);
-        limits.blocks_that_fit(
-            self.block(problem, limits),
-            48 + problem.precision.registers(columns * rows / limits.warp_size),
-        )
+        // The compiler keeps the place of each value that a thread copies.
+        let copied = self.items(limits) * (problem.inputs() + if self.panels == 1 { problem.outputs() } else { 0 })
+            / block.threads;
+        blocks_to_run(limits, block, 58 + copied + problem.precision.registers(columns * rows / limits.warp_size))
     }
 
     /// The kernel and its arguments.
     pub fn recipe(&self, problem: &Problem, limits: &Limits) -> Recipe {
         let (in_stride, out_stride) = self.strides(problem);
         let spec = problem
-            .spec(RESIDENT, self.block(problem, limits), self.blocks_that_fit(problem, limits))
+            .spec(RESIDENT, self.block(problem, limits), self.blocks_to_run(problem, limits))
             .alias("Unit", &self.unit.c_type())
             .int("ROW_WARPS", self.row_warps)
             .int("COLUMN_WARPS", self.column_warps)
@@ -107,10 +141,10 @@ impl Plan {
             .int("STAGES", self.stages)
             .int("IN_STRIDE", in_stride)
             .int("OUT_STRIDE", out_stride);
-        let padded_outputs = self.column_warps * self.column_tiles(problem) * self.unit.columns();
+        let padded_outputs = self.panels * self.width(problem);
         let padded =
             Matrix::from_fn(padded_outputs, self.padded_inputs(problem), |row, column| problem.matrix.at(row, column));
-        let grid = Grid::Waves { items: self.items(limits), waves: self.waves };
+        let grid = Grid::Resident { items: self.items(limits), blocks: self.panels };
         Recipe::new(spec, grid, vec![Argument::Array(problem.precision.encode(padded.entries()))])
     }
 }

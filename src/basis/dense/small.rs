@@ -1,8 +1,8 @@
 //! The plan for kernels/dense/small.h.
 
 use super::Problem;
-use crate::basis::batch::{Argument, Batch, Grid, Recipe};
-use crate::device::{Block, Limits, MatrixUnit};
+use crate::basis::batch::{Argument, Grid, Recipe};
+use crate::device::{Block, Limits};
 use crate::jit::Family;
 
 const SMALL: Family = Family { header: "dense/small.h", template: "DenseSmall" };
@@ -20,13 +20,13 @@ impl Plan {
     /// The best plan, if the matrix is small enough.
     pub fn choose(problem: &Problem, limits: &Limits) -> Option<Self> {
         const LONGEST_ROW: usize = 64;
+        // Past this, the matrix overflows the cache that arguments are read through.
+        const MOST_BYTES: usize = 2048;
         let (inputs, outputs) = (problem.inputs(), problem.outputs());
-        let fits = size_of::<Batch>() + inputs * outputs * problem.precision.bytes() <= Limits::ARGUMENT_BYTES
-            && inputs.max(outputs) <= LONGEST_ROW;
-        let pays = problem.unit(limits) == MatrixUnit::Scalar || inputs * outputs <= 256;
+        let fits = inputs * outputs * problem.precision.bytes() <= MOST_BYTES && inputs.max(outputs) <= LONGEST_ROW;
         let threads = 128;
-        let plan = Self { items: threads * (8 / inputs.max(outputs)).max(1), threads };
-        (fits && pays && limits.blocks_that_fit(plan.block(problem), 1) > 0).then_some(plan)
+        let plan = Self { items: threads * (64 / (inputs.max(outputs) * problem.precision.bytes())).max(1), threads };
+        (fits && limits.blocks_that_fit(plan.block(problem), 1) > 0).then_some(plan)
     }
 
     /// Odd, so that threads in neighbouring rows use different banks.

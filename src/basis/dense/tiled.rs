@@ -1,6 +1,8 @@
 //! The plan for kernels/dense/tiled.h, which takes any matrix on any device.
 
-use super::{Problem, operand_stride};
+use itertools::iproduct;
+
+use super::{Problem, blocks_to_run, cycles, operand_stride};
 use crate::basis::batch::{Argument, Grid, Recipe};
 use crate::basis::matrix::Matrix;
 use crate::device::{Block, Limits, MatrixUnit};
@@ -28,13 +30,47 @@ pub struct Plan {
 }
 
 impl Plan {
-    /// The best plan.
-    pub fn choose(problem: &Problem, limits: &Limits) -> Self {
+    /// The plans that fit the device.
+    pub fn candidates(problem: &Problem, limits: &Limits) -> Vec<Self> {
+        const MOST_SUMS: usize = 72;
         let unit = problem.unit(limits);
-        let row_tiles = 32 / unit.rows(limits.warp_size);
-        let panels = problem.outputs().div_ceil(64);
-        let column_tiles = problem.outputs().div_ceil(panels * 2 * unit.columns());
-        Self { unit, row_warps: 2, column_warps: 2, row_tiles, column_tiles, chunk: 16, stages: 2 }
+        let row_tiles = [16, 32, 64].map(|rows: usize| rows.div_ceil(unit.rows(limits.warp_size)));
+        let warps = [(2, 2), (4, 1), (1, 4), (4, 2), (2, 4), (8, 1)];
+        iproduct!(warps, row_tiles, 1..=18, [(16, 2), (16, 3), (32, 2)])
+            .map(|((row_warps, column_warps), row_tiles, column_tiles, (chunk, stages))| Self {
+                unit,
+                row_warps,
+                column_warps,
+                row_tiles,
+                column_tiles,
+                chunk,
+                stages,
+            })
+            .filter(|plan| {
+                plan.items(limits) <= 128 && plan.sums(limits) <= MOST_SUMS && plan.blocks_to_run(problem, limits) > 0
+            })
+            .collect()
+    }
+
+    /// See [`cycles`].
+    pub fn cycles(&self, problem: &Problem, limits: &Limits) -> f64 {
+        let (blocks, items) = (self.blocks_to_run(problem, limits) as f64, self.items(limits) as f64);
+        let panels = problem.outputs().div_ceil(self.width());
+        let entries = (problem.inputs().next_multiple_of(self.unit.depth()) * self.width() * panels) as f64;
+        let products = entries / 128.0;
+        let copies = (problem.inputs() * panels + problem.outputs()) as f64 / 16.0;
+        let operands =
+            products * (self.column_warps as f64 * 8.0 / self.width() as f64 + self.row_warps as f64 * 8.0 / items);
+        // Plain arithmetic reads its operands far more often than a matrix instruction does.
+        let operand_weight = if self.unit == MatrixUnit::Scalar { 4.0 } else { 0.1 };
+        // Other blocks fill the gaps that one leaves at its start and its end.
+        let gaps = (0.35 * products + 4.6 * copies + 1000.0 * panels as f64 / items) / blocks;
+        cycles(problem, &[0.6 * products + 2.8 * copies + operand_weight * operands + 0.115 * entries / items + gaps])
+    }
+
+    /// Values that a thread sums.
+    fn sums(&self, limits: &Limits) -> usize {
+        self.items(limits) * self.width() / (self.row_warps * self.column_warps * limits.warp_size)
     }
 
     /// Items a block.
@@ -61,18 +97,16 @@ impl Plan {
         }
     }
 
-    /// How many blocks a multiprocessor can hold.
-    pub fn blocks_that_fit(&self, problem: &Problem, limits: &Limits) -> usize {
-        let block = self.block(problem, limits);
-        limits
-            .blocks_that_fit(block, 60 + problem.precision.registers(self.items(limits) * self.width() / block.threads))
+    /// How many blocks run on a multiprocessor.
+    pub fn blocks_to_run(&self, problem: &Problem, limits: &Limits) -> usize {
+        blocks_to_run(limits, self.block(problem, limits), 60 + problem.precision.registers(self.sums(limits)))
     }
 
     /// The kernel and its arguments.
     pub fn recipe(&self, problem: &Problem, limits: &Limits) -> Recipe {
         let (width, stride) = (self.width(), operand_stride(self.chunk));
         let spec = problem
-            .spec(TILED, self.block(problem, limits), self.blocks_that_fit(problem, limits))
+            .spec(TILED, self.block(problem, limits), self.blocks_to_run(problem, limits))
             .alias("Unit", &self.unit.c_type())
             .int("ROW_WARPS", self.row_warps)
             .int("COLUMN_WARPS", self.column_warps)

@@ -6,7 +6,7 @@ use crate::device::{Block, Limits};
 use crate::jit::{Family, Spec};
 
 const DEPOSIT: Family = Family { header: "points/deposit.h", template: "PointsDeposit" };
-/// The sums that a thread's registers can hold.
+/// The sums that a thread's registers can hold. Half as many leave room for more threads.
 const MOST_SUMS: usize = 64;
 
 /// How a block is laid out, whatever the counts.
@@ -31,9 +31,14 @@ impl Plan {
         if face > MOST_SUMS {
             return None;
         }
-        let slab = modes.div_ceil(modes.div_ceil(MOST_SUMS / face));
-        let block = Block { threads: 128, shared_bytes: limits.shared_bytes_per_block.min(48 << 10) };
-        let plan = Self { block, slab, points_per_lane: 16, strides: problem.strides(), min_blocks: 1 };
+        let slab = modes.div_ceil(modes.div_ceil((MOST_SUMS / 2 / face).max(1)));
+        let block = Block { threads: 128, shared_bytes: limits.shared_bytes_per_block.min(56 << 10) };
+        // Combining two lanes costs about as much as summing a point for each mode.
+        let points_per_lane = (face * modes).next_power_of_two().clamp(8, 128);
+        let polynomials = problem.dim * modes * (1 + usize::from(problem.grad));
+        let registers = 40 + problem.precision.registers(slab * face + polynomials);
+        let min_blocks = limits.blocks_that_fit(Block { shared_bytes: 0, ..block }, registers.min(255));
+        let plan = Self { block, slab, points_per_lane, strides: problem.strides(), min_blocks };
         (plan.values(problem) >= plan.strides.item).then_some(plan)
     }
 

@@ -26,9 +26,15 @@ impl Plan {
     /// The best plan, if the basis fits the kernel and the device.
     pub fn choose(problem: &Problem, limits: &Limits) -> Option<Self> {
         let size = problem.longest().pow(problem.dim as u32);
-        let block = Block { threads: 128, shared_bytes: limits.shared_bytes_per_block.min(32 << 10) };
-        let points = if (27..=216).contains(&size) { 2 } else { 1 };
-        let plan = Self { block, points, strides: problem.strides(), min_blocks: 1 };
+        let block =
+            Block { threads: 64.max(limits.warp_size), shared_bytes: limits.shared_bytes_per_block.min(32 << 10) };
+        // A point keeps its polynomials, and a sum for each axis.
+        let per_point = problem.precision.registers(problem.dim * problem.modes() * (1 + usize::from(problem.grad)));
+        let wanted = if size <= 8 { 2 } else { problem.dim + 1 };
+        let points = (200 / per_point).clamp(1, wanted);
+        let min_blocks =
+            limits.blocks_that_fit(Block { shared_bytes: 0, ..block }, (56 + points * per_point * 5 / 4).min(255));
+        let plan = Self { block, points, strides: problem.strides(), min_blocks };
         (size <= MOST_MODES && plan.most_items(problem) > 0).then_some(plan)
     }
 

@@ -17,7 +17,7 @@ pub struct Plan {
     pub items: usize,
     /// Threads a block.
     pub threads: usize,
-    /// Whether quadrature values pass through shared memory, as nodal values always do.
+    /// Whether results at the quadrature points leave through shared memory, as nodal ones always do.
     pub stage_points: bool,
     /// An item in shared memory.
     pub strides: Strides,
@@ -32,23 +32,32 @@ impl Plan {
         if !(2..=3).contains(&problem.dim) || longest > LONGEST_LINE {
             return None;
         }
+        const LINES_PER_BLOCK: usize = 128;
+        const SECTOR_BYTES: usize = 32;
         let lines = longest.pow(problem.dim as u32 - 1);
-        let items = (128 / lines).max(1);
-        Self::new(problem, items, (items * lines).min(512).next_multiple_of(limits.warp_size), problem.dim == 2, limits)
+        let is_forward = !problem.direction.is_transpose();
+        // Interp does so little with a line that a thread may take two.
+        let turns = if problem.grad.is_none() && (is_forward || lines <= 36) { 2 } else { 1 };
+        let items = (turns * LINES_PER_BLOCK / lines).max(1);
+        let threads = (items * lines).div_ceil(turns).min(512).next_multiple_of(limits.warp_size);
+        let face_bytes = problem.q.pow(problem.dim as u32 - 1) * problem.precision.bytes();
+        let stage_points = is_forward && face_bytes < 4 * SECTOR_BYTES && !face_bytes.is_multiple_of(SECTOR_BYTES);
+        Self::new(problem, items, threads, stage_points, limits)
     }
 
     /// The plan with these choices, if it fits the device.
     pub fn new(problem: &Problem, items: usize, threads: usize, stage_points: bool, limits: &Limits) -> Option<Self> {
-        let strides = choose_strides(problem, items, stage_points);
+        let strides = choose_strides(problem, items);
         let mut plan = Self { items, threads, stage_points, strides, min_blocks: 0 };
         plan.min_blocks = limits.blocks_that_fit(plan.block(problem), registers(problem));
         (plan.min_blocks > 0).then_some(plan)
     }
 
     fn block(&self, problem: &Problem) -> Block {
+        let per_item = self.strides.item + if self.stage_points { problem.q.pow(problem.dim as u32) } else { 0 };
         Block {
             threads: self.threads,
-            shared_bytes: problem.parts() * self.items * self.strides.item * problem.precision.bytes(),
+            shared_bytes: problem.parts() * self.items * per_item * problem.precision.bytes(),
         }
     }
 
@@ -84,20 +93,23 @@ impl Plan {
     }
 }
 
-/// A generous estimate for one thread: its lines in flight, and its addresses.
+/// An estimate for one thread: its lines in flight, and its addresses.
 fn registers(problem: &Problem) -> usize {
-    let lines = if problem.grad.is_some() && problem.direction.is_transpose() { 4 } else { 2 };
+    let lines = match problem.grad {
+        None => 1,
+        Some(_) => problem.dim - usize::from(!problem.direction.is_transpose()),
+    };
     (32 + problem.precision.registers(lines * problem.p.max(problem.q))).min(255)
 }
 
-fn choose_strides(problem: &Problem, items: usize, stage_points: bool) -> Strides {
+fn choose_strides(problem: &Problem, items: usize) -> Strides {
     let &Problem { dim, p, q, .. } = problem;
     let per_axis = |length: &dyn Fn(usize) -> usize| [0, 1, 2].map(|axis| if axis < dim { length(axis) } else { 1 });
     let sweep = |length: &dyn Fn(usize) -> usize, accesses| {
         let [x, y, z] = per_axis(length);
         Sweep { lengths: [x, y, z, items], accesses }
     };
-    let is_in_place = |axis| stage_points || axis + 1 < dim;
+    let is_in_place = |axis| axis + 1 < dim;
 
     let mut sweeps = vec![sweep(&|_| p, 1)];
     for along in 0..dim {
@@ -115,9 +127,6 @@ fn choose_strides(problem: &Problem, items: usize, stage_points: bool) -> Stride
             },
             accesses,
         ));
-    }
-    if stage_points {
-        sweeps.push(sweep(&|_| q, problem.parts()));
     }
     strides::choose(per_axis(&|axis| if is_in_place(axis) { p.max(q) } else { p }), &sweeps, problem.precision)
 }
