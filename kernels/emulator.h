@@ -104,4 +104,15 @@ inline void mma_8x8x4(double (&c)[2], const double (&a)[1], const double (&b)[1]
 inline void mma_16x8x4(double (&c)[4], const double (&a)[2], const double (&b)[1]) { emulate_mma(c, a, b); }
 inline void mma_16x8x8(double (&c)[4], const double (&a)[4], const double (&b)[2]) { emulate_mma(c, a, b); }
 
+// AMD's v_mfma_f64_16x16x4: A[i][k] is in lane 16 k + i, B[k][j] in lane 16 k + j, and C[i][j] is
+// value i / 4 of lane 16 (i % 4) + j.
+inline void mfma_16x16x4(double (&c)[4], const double (&a)[1], const double (&b)[1]) {
+  if (WARP_SIZE != 64) __builtin_trap();
+  const Operands *lanes = exchange({{a[0]}, {b[0]}});
+  const unsigned lane = thread_id() % WARP_SIZE, j = lane % 16;
+  for (unsigned i = lane / 16; i < 16; i += 4) {
+    for (unsigned k = 0; k < 4; k++) c[i / 4] += lanes[16 * k + i].a[0] * lanes[16 * k + j].b[0];
+  }
+}
+
 }  // namespace ferroceed

@@ -6,7 +6,7 @@
 //   shared_memory                      the block's buffer, aligned to 16 bytes
 //   copy_async, commit_copies,         global to shared; a copy has landed once its thread has
 //     wait_for_copies<PENDING>           waited, and others may read it after the next barrier
-//   mma_*                              FP64 matrix instructions; layouts are in dense/units.h
+//   mma_*, mfma_*                      FP64 matrix instructions; layouts are in dense/units.h
 #pragma once
 
 #if defined(FERROCEED_EMULATOR)
@@ -16,6 +16,17 @@
 #define FERROCEED_FN __device__ __forceinline__
 #define FERROCEED_UNROLL _Pragma("unroll")
 #define FERROCEED_NO_UNROLL _Pragma("unroll 1")
+
+#if defined(__HIPCC_RTC__)
+
+// The arguments are read where the launch put them: a reference to the parameter could copy it to
+// scratch. min_blocks is left out, since AMD's compiler aims for occupancy unasked, and spills if bound.
+#define FERROCEED_ENTRY(name, Kernel, threads, min_blocks)                      \
+  extern "C" __global__ void __launch_bounds__(threads) name(Kernel::Args) {    \
+    Kernel::run(*(const Kernel::Args *)__builtin_amdgcn_kernarg_segment_ptr()); \
+  }
+
+#else
 
 // Without this, taking a reference to the arguments may copy them to local memory.
 #if __CUDA_ARCH__ >= 700 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1107
@@ -29,19 +40,14 @@
     Kernel::run(args);                                                                                                      \
   }
 
-namespace ferroceed {
+#endif
 
-constexpr int WARP_SIZE = 32;
+namespace ferroceed {
 
 FERROCEED_FN unsigned thread_id() { return threadIdx.x; }
 FERROCEED_FN unsigned block_id() { return blockIdx.x; }
 FERROCEED_FN unsigned num_blocks() { return gridDim.x; }
 FERROCEED_FN void barrier() { __syncthreads(); }
-
-template <class Scalar>
-FERROCEED_FN Scalar shuffle_xor(Scalar value, int mask) {
-  return __shfl_xor_sync(0xffffffffu, value, mask);
-}
 
 extern __shared__ __align__(16) unsigned char shared_bytes[];
 
@@ -55,6 +61,37 @@ template <class Value>
 FERROCEED_FN Value load_constant(const Value *address) {
   return __ldg(address);
 }
+
+#if defined(__HIPCC_RTC__)
+
+// From the device, since AMD is retiring the compiler's own macro.
+constexpr int WARP_SIZE = FERROCEED_WARP_SIZE;
+
+template <class Scalar>
+FERROCEED_FN Scalar shuffle_xor(Scalar value, int mask) {
+  return __shfl_xor(value, mask, WARP_SIZE);
+}
+
+// Absent elsewhere, so that its use is an ordinary error. The instruction would abort the compiler.
+#if defined(__gfx90a__) || defined(__gfx942__)
+FERROCEED_FN void mfma_16x16x4(double (&c)[4], const double (&a)[1], const double (&b)[1]) {
+  using Sums = double __attribute__((vector_size(32)));
+  const Sums sums = __builtin_amdgcn_mfma_f64_16x16x4f64(a[0], b[0], Sums{c[0], c[1], c[2], c[3]}, 0, 0, 0);
+  FERROCEED_UNROLL
+  for (int i = 0; i < 4; i++) c[i] = sums[i];
+}
+#endif
+
+#else
+
+constexpr int WARP_SIZE = 32;
+
+template <class Scalar>
+FERROCEED_FN Scalar shuffle_xor(Scalar value, int mask) {
+  return __shfl_xor_sync(0xffffffffu, value, mask);
+}
+
+#endif
 
 #if __CUDA_ARCH__ >= 800
 

@@ -44,6 +44,22 @@ struct MmaUnit {
   }
 };
 
+// AMD's FP64 matrix cores, with the layout that its Matrix Instruction Calculator gives for CDNA 2
+// and 3. The FP32 instruction of this shape lays out C differently.
+struct MfmaUnit {
+  static constexpr int ROWS = 16, COLUMNS = 16, DEPTH = 4;
+  static constexpr int NUM_A = 1, NUM_B = 1, NUM_C = 4;
+
+  static FERROCEED_FN Entry a_entry(unsigned lane, int) { return {lane % 16, lane / 16}; }
+  static FERROCEED_FN Entry b_entry(unsigned lane, int) { return {lane / 16, lane % 16}; }
+  static FERROCEED_FN Entry c_entry(unsigned lane, int i) { return {lane / 16 + 4 * i, lane % 16}; }
+
+  template <class Scalar>
+  static FERROCEED_FN void multiply(Scalar (&c)[NUM_C], const Scalar (&a)[NUM_A], const Scalar (&b)[NUM_B]) {
+    mfma_16x16x4(c, a, b);
+  }
+};
+
 // A lane's share of A, from rows of items that lie STRIDE apart.
 template <class Unit, int STRIDE, class Scalar>
 FERROCEED_FN void read_a(Scalar (&a)[Unit::NUM_A], const Scalar *corner) {

@@ -73,7 +73,7 @@ pub fn intercept(prefix: &CStr, init: Option<InitFn>, priority: u32) -> Result<(
 impl Table {
     fn swap(&mut self, host: &Host, name: &str, init: Option<InitFn>, priority: u32) -> Option<(InitFn, u32)> {
         // ref comes first. Without a real one, a bare `/gpu/cuda` on a CPU-only host would find us.
-        let is_ref = |vendor: &Vendor| vendor.is_served() && priority != STUB && name == vendor.prefix("ref");
+        let is_ref = |vendor: &Vendor| priority != STUB && name == vendor.prefix("ref");
         if let Some(vendor) = Vendor::ALL.into_iter().find(is_ref) {
             match check_gen(host) {
                 Ok(()) => self.vendors.push((vendor, None)),
@@ -121,7 +121,6 @@ pub fn register(resource: Resource) -> Result<()> {
     // SAFETY: the function takes no arguments, and only its first call does anything.
     check(unsafe { (Located::get()?.registry.CeedRegisterAll)() })?;
     match resource {
-        Resource::Gpu(vendor, _) if !vendor.is_served() => Ok(()),
         // Stock is now ahead of us in the table, and would win a tie.
         Resource::Gpu(..) => check_gen(host).and_then(|()| append(resource, resource.priority() - 1)),
         Resource::Emulator => append(resource, resource.priority()),

@@ -2,7 +2,8 @@
 
 use crate::device::Device;
 use crate::device::cuda::{self, Cuda};
-use crate::error::{Error, Result};
+use crate::device::hip::{self, Hip};
+use crate::error::Result;
 use crate::host::Memory;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,16 +20,11 @@ impl Vendor {
         format!("/gpu/{}/{backend}", ["cuda", "hip"][self as usize])
     }
 
-    /// Whether we have a device layer for it.
-    pub fn is_served(self) -> bool {
-        self == Self::Cuda
-    }
-
     /// Starts the driver, and checks that it has the device.
     pub fn check_device(self, device_id: Option<u32>) -> Result<()> {
         match self {
             Self::Cuda => cuda::check_device(device_id),
-            Self::Hip => Err(self.not_served()),
+            Self::Hip => hip::check_device(device_id),
         }
     }
 
@@ -36,12 +32,8 @@ impl Vendor {
     pub fn open(self, device_id: Option<u32>) -> Result<Box<dyn Device>> {
         match self {
             Self::Cuda => Ok(Box::new(Cuda::open(device_id)?)),
-            Self::Hip => Err(self.not_served()),
+            Self::Hip => Ok(Box::new(Hip::open(device_id)?)),
         }
-    }
-
-    fn not_served(self) -> Error {
-        Error::Unsupported(format!("{} is left to libCEED's own backends", self.prefix("*")))
     }
 }
 

@@ -12,6 +12,8 @@ pub enum MatrixUnit {
         /// 4, or 8 with 16 rows.
         depth: usize,
     },
+    /// AMD's FP64 MFMA, of 16 rows, 16 columns and depth 4.
+    Mfma,
 }
 
 impl MatrixUnit {
@@ -20,6 +22,7 @@ impl MatrixUnit {
         match self {
             Self::Scalar => warp_size / 4,
             Self::Mma { rows, .. } => rows,
+            Self::Mfma => 16,
         }
     }
 
@@ -28,6 +31,7 @@ impl MatrixUnit {
         match self {
             Self::Scalar => 4,
             Self::Mma { .. } => 8,
+            Self::Mfma => 16,
         }
     }
 
@@ -36,6 +40,7 @@ impl MatrixUnit {
         match self {
             Self::Scalar => 1,
             Self::Mma { depth, .. } => depth,
+            Self::Mfma => 4,
         }
     }
 
@@ -44,6 +49,7 @@ impl MatrixUnit {
         match self {
             Self::Scalar => "ScalarUnit".into(),
             Self::Mma { rows, depth } => format!("MmaUnit<{rows}, {depth}>"),
+            Self::Mfma => "MfmaUnit".into(),
         }
     }
 }
@@ -72,12 +78,16 @@ impl Limits {
     pub const ARGUMENT_BYTES: usize = 4096;
 
     /// The architectures that [`Self::model`] knows.
-    pub const MODELS: &[&str] = &["sm_70", "sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_100"];
+    pub const MODELS: &[&str] =
+        &["sm_70", "sm_75", "sm_80", "sm_86", "sm_89", "sm_90", "sm_100", "gfx908", "gfx90a", "gfx942", "gfx1100"];
 
     /// The usual limits of an architecture, by name.
     pub fn model(name: &str, multiprocessors: usize) -> Option<Self> {
-        let architecture = name.strip_prefix("sm_").filter(|_| Self::MODELS.contains(&name))?;
-        Some(Self::nvidia(architecture.parse().ok()?, multiprocessors))
+        match name.strip_prefix("sm_") {
+            _ if !Self::MODELS.contains(&name) => None,
+            Some(architecture) => Some(Self::nvidia(architecture.parse().ok()?, multiprocessors)),
+            None => Some(Self::amd(name, multiprocessors)),
+        }
     }
 
     /// The usual limits of an NVIDIA architecture, such as 90 for sm_90, from the CUDA programming
@@ -103,6 +113,25 @@ impl Limits {
                 90 | 100 => MatrixUnit::Mma { rows: 16, depth: 4 },
                 _ => MatrixUnit::Scalar,
             },
+        }
+    }
+
+    /// The usual limits of an AMD processor, such as gfx90a. Where a family varies, these are its least.
+    pub fn amd(processor: &str, multiprocessors: usize) -> Self {
+        // A list, since the compiler aborts on MFMA for any processor that lacks it.
+        let has_double_mfma = matches!(processor, "gfx90a" | "gfx942");
+        let (warp_size, registers_per_lane) = match processor.starts_with("gfx1") {
+            true => (32, 1024),
+            false => (64, if has_double_mfma { 512 } else { 256 }),
+        };
+        Self {
+            warp_size,
+            multiprocessors,
+            threads_per_multiprocessor: 2048,
+            registers_per_multiprocessor: 4 * warp_size * registers_per_lane,
+            shared_bytes_per_multiprocessor: 64 << 10,
+            shared_bytes_per_block: 64 << 10,
+            double_unit: if has_double_mfma { MatrixUnit::Mfma } else { MatrixUnit::Scalar },
         }
     }
 

@@ -4,7 +4,9 @@
 
 pub mod cuda;
 pub mod emulator;
+pub mod hip;
 mod limits;
+mod rtc;
 
 use std::sync::Arc;
 
@@ -19,6 +21,9 @@ pub type Address = u64;
 pub trait Device: Send + Sync {
     /// What a plan may use.
     fn limits(&self) -> &Limits;
+
+    /// Whether our test suite has run on this family of devices. Elsewhere, kernels check themselves.
+    fn is_proven(&self) -> bool;
 
     /// Makes the device current for `work`, and then restores what was current before.
     fn while_current(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
@@ -36,6 +41,12 @@ pub trait Device: Send + Sync {
 
     /// Memory that holds a copy of `contents`.
     fn upload(&self, contents: &[u8]) -> Result<Box<dyn Buffer>>;
+
+    /// Copies to the host, once queued work is done.
+    ///
+    /// # Safety
+    /// `from` must be on this device, and hold as many bytes as `into`.
+    unsafe fn download(&self, from: Address, into: &mut [u8]) -> Result<()>;
 
     /// Memory for `length` integers that change often.
     fn mirrored(&self, length: usize) -> Result<Box<dyn MirroredBuffer>>;

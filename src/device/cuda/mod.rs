@@ -7,12 +7,12 @@ mod nvrtc;
 
 use std::sync::Arc;
 
-use context::Context;
 pub use context::check_device;
+use context::{Context, call};
 use cudarc::driver::sys::CUdevice_attribute::*;
 pub use nvrtc::Nvrtc;
 
-use super::{Block, Buffer, Compiler, Device, Kernel, Limits, MirroredBuffer};
+use super::{Address, Block, Buffer, Compiler, Device, Kernel, Limits, MirroredBuffer};
 use crate::error::Result;
 
 /// One GPU, in one context.
@@ -45,6 +45,10 @@ impl Device for Cuda {
         &self.limits
     }
 
+    fn is_proven(&self) -> bool {
+        self.architecture == 90
+    }
+
     fn while_current(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
         self.context.run(work)
     }
@@ -63,6 +67,11 @@ impl Device for Cuda {
 
     fn upload(&self, contents: &[u8]) -> Result<Box<dyn Buffer>> {
         Ok(Box::new(memory::Allocation::holding(&self.context, contents)?))
+    }
+
+    unsafe fn download(&self, from: Address, into: &mut [u8]) -> Result<()> {
+        // SAFETY: the caller vouches for the source. The copy waits for the null stream.
+        self.context.run(|| unsafe { call!(cuMemcpyDtoH_v2(into.as_mut_ptr().cast(), from, into.len())) })
     }
 
     fn mirrored(&self, length: usize) -> Result<Box<dyn MirroredBuffer>> {

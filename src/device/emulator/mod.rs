@@ -32,6 +32,10 @@ impl Device for Emulator {
         &self.limits
     }
 
+    fn is_proven(&self) -> bool {
+        true
+    }
+
     fn compiler(&self) -> Result<Arc<dyn Compiler>> {
         Ok(Arc::new(compiler::SystemCompiler::new(self.limits.warp_size)?))
     }
@@ -71,6 +75,12 @@ impl Device for Emulator {
         let mut memory = Memory::poisoned(contents.len())?;
         bytemuck::cast_slice_mut(&mut memory.words)[..contents.len()].copy_from_slice(contents);
         Ok(Box::new(memory))
+    }
+
+    unsafe fn download(&self, from: Address, into: &mut [u8]) -> Result<()> {
+        // SAFETY: the caller vouches for the source, which is host memory here.
+        into.copy_from_slice(unsafe { std::slice::from_raw_parts(from as *const u8, into.len()) });
+        Ok(())
     }
 
     fn mirrored(&self, length: usize) -> Result<Box<dyn MirroredBuffer>> {

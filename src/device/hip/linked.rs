@@ -1,0 +1,36 @@
+//! The HIP runtime bound at link time, for the `hip-link` feature.
+
+use std::ffi::{c_int, c_void};
+
+use hip_runtime_sys::{self as sys, hipDeviceAttribute_t as Attributes};
+
+use super::api::{self, Attribute};
+
+// Our own declarations agree with the crate's, which were generated from AMD's headers.
+const _: () = {
+    assert!(api::OLD_NAME_OFFSET == std::mem::offset_of!(sys::hipDeviceProp_t, gcnArchName));
+    assert!(api::ERROR_OUT_OF_MEMORY == sys::hipError_t::hipErrorOutOfMemory as c_int);
+    assert!(api::EVENT_DISABLE_TIMING == sys::hipEventDisableTiming);
+    assert!(api::HOST_TO_DEVICE == sys::hipMemcpyKind::hipMemcpyHostToDevice as c_int);
+    assert!(api::DEVICE_TO_HOST == sys::hipMemcpyKind::hipMemcpyDeviceToHost as c_int);
+    assert!(Attribute::WarpSize as c_int == Attributes::hipDeviceAttributeWarpSize as c_int);
+};
+
+/// The crate knows only the old properties, which later runtimes still give under the old name.
+pub(super) fn address(name: &str) -> Option<*mut c_void> {
+    macro_rules! one_of {
+        ($($function:ident)*) => {
+            match name {
+                $(stringify!($function) => Some(sys::$function as *mut c_void),)*
+                _ => None,
+            }
+        };
+    }
+    one_of! {
+        hipGetErrorString hipGetLastError hipGetDeviceCount hipGetDevice hipSetDevice hipDeviceGetAttribute
+        hipGetDeviceProperties hipStreamSynchronize hipMalloc hipFree hipHostMalloc hipHostFree hipMemcpy
+        hipMemcpyAsync hipEventCreateWithFlags hipEventRecord hipEventSynchronize hipEventDestroy
+        hipModuleLoadData hipModuleUnload hipModuleGetFunction hipModuleLaunchKernel
+        hipModuleOccupancyMaxActiveBlocksPerMultiprocessor
+    }
+}
