@@ -1,4 +1,5 @@
 # make          the library
+# make static   libferroceed.a, for a static libCEED
 # make demo     a Poisson solve with the library preloaded
 # make test     the Rust tests, then test-c
 # make test-c   the C suite and the examples (settings in tests-c/checks.mk)
@@ -18,7 +19,7 @@ PRECISION ?= f64
 CARGO ?= cargo
 CFLAGS ?= -O2 -g
 
-.PHONY: all demo test test-c bench lint-c clean FORCE
+.PHONY: all static demo test test-c bench lint-c clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SUFFIXES:
@@ -27,7 +28,10 @@ MAKEFLAGS += --no-print-directory
 all:
 	$(CARGO) build --release
 
-ifneq ($(filter-out all,$(MAKECMDGOALS)),)
+static:
+	$(CARGO) rustc --release --lib --features static --crate-type staticlib
+
+ifneq ($(filter-out all static,$(MAKECMDGOALS)),)
   $(foreach path,CURDIR BUILD FERROCEED_LIB CEED_DIR CEED_SRC CUDA_DIR,$(if $(word 2,$($(path))), \
     $(error "$($(path))" has a space, which neither LD_PRELOAD nor libCEED's build accepts)))
 endif

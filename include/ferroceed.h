@@ -16,7 +16,9 @@ extern "C" {
 //
 // The `CeedRegister_*` functions are for a program that loads ferroceed after libCEED; preloading
 // needs none of them. They may be called at any time, and more than once. They return 0, or print
-// why not and return a libCEED error code, with libCEED's own backend left in place.
+// why not and return a libCEED error code, with libCEED's own backend left in place. They do
+// nothing for a vendor that libCEED was built without. libferroceed.a has none of them, since
+// libceed.a has its own under these names.
 int CeedRegister_Cuda_Shared(void);
 
 // Takes over "/gpu/hip/shared".

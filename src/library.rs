@@ -54,6 +54,7 @@ pub fn address(library: &Library, name: &str) -> Option<*mut c_void> {
 }
 
 /// The file that holds an address.
+#[cfg_attr(feature = "static", allow(dead_code))]
 pub fn owner(address: *const c_void) -> Option<PathBuf> {
     // SAFETY: the record is plain data, `dladdr` takes any address, and its name is checked for null.
     unsafe {
@@ -80,6 +81,7 @@ macro_rules! function_table {
             /// # Safety
             /// `find` must give functions of the declared types, which stay loaded while the table is used.
             #[allow(clippy::missing_transmute_annotations)]
+            #[cfg_attr(feature = "static", allow(dead_code))]
             $vis unsafe fn bind(find: impl Fn(&str) -> Option<*mut std::ffi::c_void>) -> std::result::Result<Self, &'static str> {
                 // SAFETY: the caller vouches for the types.
                 unsafe {

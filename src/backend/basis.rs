@@ -41,7 +41,7 @@ impl BasisData {
                 && ceed.top()?.resource()? == gen_prefix
             {
                 log::warn(&format!(
-                    "{gen_prefix} now uses our bases and falls back to slower operators; preload ferroceed to keep it as it was"
+                    "{gen_prefix} now uses our bases and falls back to slower operators; to avoid that, preload ferroceed into a libCEED linked without -Bsymbolic-functions"
                 ));
             }
         }

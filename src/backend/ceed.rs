@@ -6,9 +6,11 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::{Flavor, Resource, Vendor, registry, request, stock};
+use crate::device::{Device, Limits};
 use crate::error::Result;
 use crate::host::{Ceed, GenBackend, InitFn, OwnedCeed};
 use crate::jit::Jit;
+use crate::log;
 
 /// What the bases of one Ceed share.
 pub struct Engine {
@@ -60,6 +62,11 @@ pub fn start(ceed: Ceed, resource: Resource, request: &str) -> Result<Started> {
     if let Some(init) = stock::take_request().then(|| registry::stock_init(resource)).flatten() {
         return Ok(Started::Stock(init));
     }
+    if let Err(error) = ceed.host.passes_self_test() {
+        let init = registry::stock_init(resource).ok_or_else(|| error.clone())?;
+        registry::warn_stock_stays(&error);
+        return Ok(Started::Stock(init));
+    }
     ceed.set_deterministic(resource.is_deterministic())?;
     if let Some(engine) = OUTER_ENGINE.take() {
         ceed.set_delegate(start_reference(ceed, resource, engine.device_id)?)?;
@@ -80,8 +87,17 @@ pub fn start(ceed: Ceed, resource: Resource, request: &str) -> Result<Started> {
     };
     let engine = Engine { resource, device_id, jit: Arc::new(Jit::new(device)), outermost: Mutex::new(Some(ceed)) };
     let data = CeedData { engine: Arc::new(engine), is_outermost: true };
+    if log::shows_info() {
+        log::info(&ceed.host.describe()?);
+        log::info(&format!("{request:?} runs on {}", describe(data.engine.jit.device())));
+    }
     let creates_bases = delegate(ceed, reference, &data.engine)?;
     Ok(Started::Ours { data, creates_bases })
+}
+
+fn describe(device: &dyn Device) -> String {
+    let Limits { multiprocessors, warp_size, shared_bytes_per_block, .. } = device.limits();
+    format!("{multiprocessors} multiprocessors, warps of {warp_size}, {shared_bytes_per_block} shared bytes a block")
 }
 
 fn start_reference(ceed: Ceed, resource: Resource, device_id: Option<u32>) -> Result<OwnedCeed> {

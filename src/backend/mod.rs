@@ -9,6 +9,8 @@ pub mod registry;
 mod request;
 mod resource;
 pub mod stock;
+#[cfg(not(feature = "static"))]
+pub mod unhooked;
 
 pub use basis::BasisData;
 pub use ceed::{CeedData, Started, start};

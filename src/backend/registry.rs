@@ -4,7 +4,7 @@
 //! keeps stock's priority. Loaded later, we can only append. The table has 32 slots, and one entry too
 //! many aborts the process.
 
-use std::ffi::{CStr, CString, c_void};
+use std::ffi::{CStr, CString};
 
 use parking_lot::Mutex;
 
@@ -24,13 +24,25 @@ struct Table {
     vendors: Vec<(Vendor, Option<InitFn>)>,
     /// Entries that are not stock's: ours, and those of other plugins that we saw.
     appended: usize,
+    /// Whether libCEED's own entries pass through us.
+    is_hooked: bool,
 }
 
-static TABLE: Mutex<Table> = Mutex::new(Table { ours: Vec::new(), vendors: Vec::new(), appended: 0 });
+static TABLE: Mutex<Table> = Mutex::new(Table { ours: Vec::new(), vendors: Vec::new(), appended: 0, is_hooked: false });
 
 /// Whether libCEED will answer this resource with us.
 pub fn holds(resource: Resource) -> bool {
     TABLE.lock().ours.iter().any(|&(ours, _)| ours == resource)
+}
+
+/// Whether we saw libCEED's own entries. Ask only once it has registered them.
+#[cfg(not(feature = "static"))]
+pub fn is_hooked() -> bool {
+    TABLE.lock().is_hooked
+}
+
+pub fn warn_stock_stays(why: &Error) {
+    log::warn(&format!("{why}, so its own backends stay in place"));
 }
 
 /// The init that we displaced, unless it was a stub or out of reach.
@@ -47,16 +59,17 @@ pub fn gen_init(vendor: Vendor) -> Option<InitFn> {
 /// the middle of registering, so this must create no Ceed.
 pub fn intercept(prefix: &CStr, init: Option<InitFn>, priority: u32) -> Result<()> {
     let located = Located::get()?;
-    if settings::is_disabled() {
+    if is_disabled() {
         // SAFETY: libCEED copies the prefix.
         return check(unsafe { (located.registry.CeedRegisterImpl)(prefix.as_ptr(), init, priority) });
     }
     let name = prefix.to_string_lossy();
-    let is_stock = init.is_some_and(|init| located.owns(init as *const c_void));
-    let host = Host::get().inspect_err(|error| log::warn(&format!("{error}, so its own backends stay in place")));
+    let is_stock = init.is_some_and(|init| located.owns(&name, init));
+    let host = Host::get().inspect_err(warn_stock_stays);
     let swapped = {
         let mut table = TABLE.lock();
         table.appended += usize::from(!is_stock);
+        table.is_hooked |= is_stock;
         host.as_ref().ok().and_then(|host| table.swap(host, &name, init, priority))
     };
     let (init, priority) = swapped.map_or((init, priority), |(init, priority)| (Some(init), priority));
@@ -77,7 +90,7 @@ impl Table {
         if let Some(vendor) = Vendor::ALL.into_iter().find(is_ref) {
             match check_gen(host) {
                 Ok(()) => self.vendors.push((vendor, None)),
-                Err(error) => log::warn(&format!("{error}, so its own backends stay in place")),
+                Err(error) => warn_stock_stays(&error),
             }
             return None;
         }
@@ -100,6 +113,7 @@ impl Table {
             Some((_, known)) => *known = stock.or(*known),
             None => self.ours.push((resource, stock)),
         }
+        log::info(&format!("took {name} from libCEED's {}", if stock.is_some() { "own backend" } else { "stub" }));
         Some((inits::for_resource(resource), resource.priority()))
     }
 }
@@ -116,15 +130,41 @@ pub fn check_gen(host: &Host) -> Result<()> {
 
 /// Makes libCEED answer `resource` with us, however we were loaded. Doing so twice is harmless.
 pub fn register(resource: Resource) -> Result<()> {
-    let host = Host::get()?;
+    if is_disabled() {
+        return Ok(());
+    }
     // If the hooks are in place, this gives us every entry that they can.
     // SAFETY: the function takes no arguments, and only its first call does anything.
     check(unsafe { (Located::get()?.registry.CeedRegisterAll)() })?;
+    add(resource)
+}
+
+/// Appends an entry for `resource` that beats stock's, unless we hold it already.
+pub fn add(resource: Resource) -> Result<()> {
+    let host = Host::get()?;
+    // Now, because an appended entry has no way back to stock's.
+    host.passes_self_test()?;
     match resource {
-        // Stock is now ahead of us in the table, and would win a tie.
+        // Like libCEED's own functions, ours may be called for any vendor. Slots are too few to waste.
+        Resource::Gpu(vendor, _) if !is_built_for(vendor)? => Ok(()),
+        // Stock may be ahead of us in the table, and would win a tie.
         Resource::Gpu(..) => check_gen(host).and_then(|()| append(resource, resource.priority() - 1)),
         Resource::Emulator => append(resource, resource.priority()),
     }
+}
+
+/// Whether the user has turned us off. The log says so, lest that look like a failure to load.
+pub fn is_disabled() -> bool {
+    if settings::is_disabled() {
+        log::info("FERROCEED_DISABLE is on, so libCEED's own backends stay in place");
+    }
+    settings::is_disabled()
+}
+
+fn is_built_for(vendor: Vendor) -> Result<bool> {
+    let only_with_vendor = ["CeedQFunctionSetCUDAUserFunction", "CeedQFunctionSetHIPUserFunction"][vendor as usize];
+    Ok(Located::get()?.address(only_with_vendor).is_some()
+        || TABLE.lock().vendors.iter().any(|&(known, _)| known == vendor))
 }
 
 /// A resource of ours that gen does not take for shared.
@@ -150,6 +190,7 @@ fn append(resource: Resource, priority: u32) -> Result<()> {
     check(unsafe {
         (located.registry.CeedRegisterImpl)(prefix.as_ptr(), Some(inits::for_resource(resource)), priority)
     })?;
+    log::info(&format!("added {} at priority {priority}", resource.prefix()));
     table.appended += 1;
     table.ours.push((resource, None));
     Ok(())

@@ -27,25 +27,31 @@ fn magma_vendor(request: &str) -> Result<Vendor> {
 ///
 /// The `CeedRegister_*` functions are for a program that loads ferroceed after libCEED; preloading
 /// needs none of them. They may be called at any time, and more than once. They return 0, or print
-/// why not and return a libCEED error code, with libCEED's own backend left in place.
+/// why not and return a libCEED error code, with libCEED's own backend left in place. They do
+/// nothing for a vendor that libCEED was built without. libferroceed.a has none of them, since
+/// libceed.a has its own under these names.
+#[cfg(not(feature = "static"))]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn CeedRegister_Cuda_Shared() -> c_int {
     register(|| Ok(Resource::Gpu(Vendor::Cuda, Flavor::Shared)))
 }
 
 /// Takes over "/gpu/hip/shared".
+#[cfg(not(feature = "static"))]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn CeedRegister_Hip_Shared() -> c_int {
     register(|| Ok(Resource::Gpu(Vendor::Hip, Flavor::Shared)))
 }
 
 /// Takes over "/gpu/hip/magma" if libCEED was built with HIP, and otherwise "/gpu/cuda/magma".
+#[cfg(not(feature = "static"))]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn CeedRegister_Magma() -> c_int {
     register(|| Ok(Resource::Gpu(registry::host_vendor()?, Flavor::Magma)))
 }
 
 /// Takes over "/gpu/hip/magma/det" or "/gpu/cuda/magma/det", likewise.
+#[cfg(not(feature = "static"))]
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn CeedRegister_Magma_Det() -> c_int {
     register(|| Ok(Resource::Gpu(registry::host_vendor()?, Flavor::MagmaDet)))

@@ -1,14 +1,18 @@
-//! libCEED's own functions, which it calls in us when we are loaded ahead of it.
+//! libCEED's own functions, which it calls in us when we are loaded ahead of it. In the static
+//! archive they have the names that the linker's `--wrap` sends those calls to.
+
+#![allow(non_snake_case)]
 
 use std::ffi::{CStr, c_char, c_int, c_uint};
 
 use super::guard::guard;
 use crate::backend::registry;
 use crate::error::ensure;
-use crate::host::{InitFn, Located, RawCeed};
+use crate::host::InitFn;
 
 /// Compiled backends come this way.
-#[unsafe(no_mangle)]
+#[cfg_attr(not(feature = "static"), unsafe(no_mangle))]
+#[cfg_attr(feature = "static", unsafe(export_name = "__wrap_CeedRegister"))]
 pub unsafe extern "C-unwind" fn CeedRegister(prefix: *const c_char, init: Option<InitFn>, priority: c_uint) -> c_int {
     // SAFETY: the arguments are libCEED's. Like its own function, this one reports no failure.
     unsafe { intercept(prefix, init, priority) };
@@ -16,7 +20,8 @@ pub unsafe extern "C-unwind" fn CeedRegister(prefix: *const c_char, init: Option
 }
 
 /// Stubs come this way.
-#[unsafe(no_mangle)]
+#[cfg_attr(not(feature = "static"), unsafe(no_mangle))]
+#[cfg_attr(feature = "static", unsafe(export_name = "__wrap_CeedRegisterImpl"))]
 pub unsafe extern "C-unwind" fn CeedRegisterImpl(
     prefix: *const c_char,
     init: Option<InitFn>,
@@ -36,13 +41,22 @@ unsafe fn intercept(prefix: *const c_char, init: Option<InitFn>, priority: c_uin
     }
 }
 
-/// Only forwards. Every program calls it, so a linker given `--as-needed` keeps us.
+/// The one call that reaches us from a libCEED that binds its own. Every program makes it, so a linker
+/// given `--as-needed` keeps us.
+#[cfg(not(feature = "static"))]
 #[unsafe(no_mangle)]
-pub unsafe extern "C-unwind" fn CeedInit(resource: *const c_char, ceed: *mut RawCeed) -> c_int {
-    let mut located = None;
+pub unsafe extern "C-unwind" fn CeedInit(resource: *const c_char, ceed: *mut crate::host::RawCeed) -> c_int {
+    let mut init = None;
     // SAFETY: the arguments are libCEED's, and no Ceed is named.
     unsafe {
-        let status = guard(c"CeedInit", |_| Located::get().map(|found| located = Some(found)));
-        located.map_or(status, |located| (located.registry.CeedInit)(resource, ceed))
+        let status = guard(c"CeedInit", |_| {
+            // libCEED has its own error for a null resource.
+            if !resource.is_null() {
+                crate::backend::unhooked::register_for(&CStr::from_ptr(resource).to_string_lossy())?;
+            }
+            init = Some(crate::host::Located::get()?.registry.CeedInit);
+            Ok(())
+        });
+        init.map_or(status, |init| init(resource, ceed))
     }
 }

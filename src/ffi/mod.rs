@@ -4,6 +4,8 @@
 //! leave: see [`guard`].
 
 mod bases;
+#[cfg(not(feature = "static"))]
+mod constructor;
 mod exports;
 mod guard;
 mod hooks;

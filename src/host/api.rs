@@ -43,7 +43,24 @@ function_table! {
     }
 }
 
-function_table! {
+/// A `function_table!` whose functions the static archive can also find.
+macro_rules! linkable_table {
+    ($(#[$doc:meta])* pub struct $table:ident {
+        $(fn $name:ident $arguments:tt -> $result:ty;)*
+        $(optional fn $optional:ident $optional_arguments:tt -> $optional_result:ty;)*
+    }) => {
+        function_table! {
+            $(#[$doc])* pub struct $table {
+                $(fn $name $arguments -> $result;)*
+                $(optional fn $optional $optional_arguments -> $optional_result;)*
+            }
+        }
+        #[cfg(feature = "static")]
+        super::linked::weak_symbols!(pub(super) fn linked_address: $($name)* $($optional)*);
+    };
+}
+
+linkable_table! {
     /// What a backend needs.
     pub struct Api {
         fn CeedGetVersion(*mut c_int, *mut c_int, *mut c_int, *mut bool) -> c_int;
@@ -59,6 +76,8 @@ function_table! {
         fn CeedSetData(RawCeed, *mut c_void) -> c_int;
         fn CeedSetErrorHandler(RawCeed, *const c_void) -> c_int;
         fn CeedGetErrorMessage(RawCeed, *mut *const c_char) -> c_int;
+        fn CeedVectorCreate(RawCeed, isize, *mut RawVector) -> c_int;
+        fn CeedVectorDestroy(*mut RawVector) -> c_int;
         fn CeedVectorGetLength(RawVector, *mut isize) -> c_int;
         fn CeedVectorGetArray(RawVector, c_int, *mut *mut c_void) -> c_int;
         fn CeedVectorGetArrayRead(RawVector, c_int, *mut *mut c_void) -> c_int;
@@ -77,6 +96,7 @@ function_table! {
         fn CeedBasisCreateHcurl(RawCeed, c_int, CeedInt, CeedInt, CeedInt, Scalars, Scalars, Scalars, Scalars, *mut RawBasis) -> c_int;
         fn CeedBasisDestroy(*mut RawBasis) -> c_int;
         fn CeedBasisApply(RawBasis, CeedInt, c_int, c_int, RawVector, RawVector) -> c_int;
+        optional fn CeedGetGitVersion(*mut *const c_char) -> c_int;
         optional fn CeedBasisApplyAdd(RawBasis, CeedInt, c_int, c_int, RawVector, RawVector) -> c_int;
         optional fn CeedBasisApplyAtPoints(RawBasis, CeedInt, *const CeedInt, c_int, c_int, RawVector, RawVector, RawVector) -> c_int;
         optional fn CeedBasisApplyAddAtPoints(RawBasis, CeedInt, *const CeedInt, c_int, c_int, RawVector, RawVector, RawVector) -> c_int;

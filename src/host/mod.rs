@@ -4,21 +4,31 @@
 mod api;
 mod basis;
 mod ceed;
-mod locate;
+#[cfg(not(feature = "static"))]
+mod dynamic;
+#[cfg(feature = "static")]
+mod linked;
+mod self_test;
 mod vector;
+mod version;
 
 use std::ffi::{CStr, c_int, c_void};
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Instant;
 
 pub use api::{CeedEvalMode, CeedInt, CeedTransposeMode, InitFn, RawBasis, RawCeed, RawVector, Scalars};
 pub use basis::{Basis, OwnedBasis};
 pub use ceed::{Ceed, OwnedCeed};
-pub use locate::Located;
-use locate::lacks;
+#[cfg(not(feature = "static"))]
+pub use dynamic::Located;
+#[cfg(feature = "static")]
+pub use linked::Located;
 use once_cell::sync::OnceCell;
 pub use vector::{Access, Memory, Vector};
+use version::Version;
 
 use crate::error::{Error, Result};
+use crate::log;
 use crate::precision::Precision;
 
 /// What the gen backends do with a basis's private data.
@@ -42,7 +52,9 @@ pub struct Host {
     store_error: usize,
     vector_none: usize,
     basis_none: usize,
+    version: Version,
     counts_references: OnceCell<bool>,
+    verdict: OnceCell<Result<()>>,
     pub precision: Precision,
     pub gen_backend: GenBackend,
 }
@@ -54,14 +66,13 @@ impl Host {
         HOST.get_or_try_init(|| {
             let located = Located::get()?;
             let find = |name| located.address(name).ok_or_else(|| lacks(name));
-            let (mut scalar_type, mut version, mut is_release) = (0, [0; 3], false);
+            let mut scalar_type = 0;
             // SAFETY: the declarations are those of libCEED's headers, and libCEED stays loaded.
             // The two `NONE` symbols are variables that hold a handle.
             unsafe {
                 let api = api::Api::bind(|name| located.address(name)).map_err(lacks)?;
                 check((api.CeedGetScalarType)(&mut scalar_type))?;
-                let [major, minor, patch] = &mut version;
-                check((api.CeedGetVersion)(major, minor, patch, &mut is_release))?;
+                let version = Version::read(&api)?;
                 Ok(Self {
                     raise: std::mem::transmute::<*mut c_void, api::RaiseFn>(find("CeedErrorImpl")?),
                     set_callback: api
@@ -73,6 +84,7 @@ impl Host {
                     vector_none: *find("CEED_VECTOR_NONE")?.cast::<usize>(),
                     basis_none: *find("CEED_BASIS_NONE")?.cast::<usize>(),
                     counts_references: OnceCell::new(),
+                    verdict: OnceCell::new(),
                     precision: match scalar_type {
                         0 => Precision::Single,
                         1 => Precision::Double,
@@ -82,16 +94,49 @@ impl Host {
                             )));
                         }
                     },
-                    gen_backend: match located.address("CeedGetGitVersion") {
-                        Some(_) => GenBackend::ChecksResource,
-                        None if is_release && version == [0, 12, 0] => GenBackend::ReadsFrozenLayout,
-                        None => GenBackend::ReadsUnknownLayout,
+                    gen_backend: if version.is_release_0_12() {
+                        GenBackend::ReadsFrozenLayout
+                    // A static link may drop the function for the git version. The other came later still.
+                    } else if version.git.is_some() || located.address("CeedObjectView").is_some() {
+                        GenBackend::ChecksResource
+                    } else {
+                        GenBackend::ReadsUnknownLayout
                     },
+                    version,
                     located,
                     api,
                 })
             }
         })
+    }
+
+    /// Succeeds at once for a libCEED that we have tested. Any other is checked once, which creates a Ceed.
+    pub fn passes_self_test(&'static self) -> Result<()> {
+        let test = || {
+            let (start, version) = (Instant::now(), &self.version);
+            self_test::run(self).map_err(|error| {
+                Error::Unsupported(format!(
+                    "libCEED {version} fails our self-test and needs a newer ferroceed ({error})"
+                ))
+            })?;
+            log::info(&format!("libCEED {version} is new to us, and passed the self-test in {:.1?}", start.elapsed()));
+            Ok(())
+        };
+        if self.version.is_tested() { Ok(()) } else { self.verdict.get_or_init(test).clone() }
+    }
+
+    /// Its version and features, for the log.
+    pub fn describe(&'static self) -> Result<String> {
+        let has = |feature| if feature { "yes" } else { "no" };
+        Ok(format!(
+            "libCEED {} {}; scalars: {}; ApplyAdd and batched AtPoints: {}; counted references: {}; gen checks bases: {}",
+            self.version,
+            self.located.place(),
+            self.precision.c_type(),
+            has(self.has_apply_add()),
+            has(self.counts_references()?),
+            has(self.gen_backend == GenBackend::ChecksResource),
+        ))
     }
 
     /// Whether bases have `ApplyAdd`. Such hosts also apply many elements at points in one call, and
@@ -151,6 +196,10 @@ impl Host {
             self.precision.decode(unsafe { std::slice::from_raw_parts(array.cast(), length * self.precision.bytes()) })
         })
     }
+}
+
+fn lacks(name: &str) -> Error {
+    Error::Unsupported(format!("this libCEED lacks {name}"))
 }
 
 /// A status from libCEED, as a result.

@@ -1,11 +1,13 @@
 //! Finds libCEED in the process. `RTLD_NEXT` cannot: Python and Julia load it privately, and it has
-//! no soname. This is the one place that a build bound at link time would replace.
+//! no soname.
 
 use std::ffi::c_void;
+use std::path::PathBuf;
 
 use once_cell::sync::OnceCell;
 
-use super::api::Registry;
+use super::api::{InitFn, Registry};
+use super::lacks;
 use crate::error::{Error, Result};
 use crate::library::{self, Library};
 
@@ -22,7 +24,11 @@ impl Located {
     pub fn get() -> Result<&'static Self> {
         static LOCATED: OnceCell<Located> = OnceCell::new();
         LOCATED.get_or_try_init(|| {
-            let library = find().ok_or_else(|| Error::Backend("no shared libCEED is loaded in this process".into()))?;
+            let library = find().ok_or_else(|| {
+                Error::Backend(
+                    "no shared libCEED is loaded in this process: load it first, or use libferroceed.a".into(),
+                )
+            })?;
             let us = library::owner(find as *const c_void);
             let hosts_own =
                 |name: &str| library::address(&library, name).filter(|&address| library::owner(address) != us);
@@ -37,14 +43,19 @@ impl Located {
         library::address(&self.library, name)
     }
 
-    /// Whether this code is libCEED's own.
-    pub fn owns(&self, function: *const c_void) -> bool {
-        self.address(LANDMARK).is_some_and(|landmark| library::owner(landmark) == library::owner(function))
+    /// Whether this entry is libCEED's own.
+    pub fn owns(&self, _prefix: &str, init: InitFn) -> bool {
+        self.path().is_some_and(|path| Some(path) == library::owner(init as *const c_void))
     }
-}
 
-pub(super) fn lacks(name: &str) -> Error {
-    Error::Unsupported(format!("this libCEED lacks {name}"))
+    /// Where libCEED is, for the log.
+    pub fn place(&self) -> String {
+        format!("in {:?}", self.path().unwrap_or_default())
+    }
+
+    fn path(&self) -> Option<PathBuf> {
+        library::owner(self.address(LANDMARK)?)
+    }
 }
 
 fn find() -> Option<Library> {

@@ -1,0 +1,77 @@
+//! libCEED bound at link time, for the static archive. A program exports no symbols to look up, so
+//! each one is a weak reference, which the linker leaves null if this libCEED lacks it.
+
+use std::ffi::{c_char, c_int, c_uint, c_void};
+
+use super::api::{self, InitFn, RawCeed, Registry};
+use crate::error::Result;
+
+/// Defines `fn $find(name)`, which gives the address of any of these symbols.
+macro_rules! weak_symbols {
+    ($vis:vis fn $find:ident: $($name:ident)*) => {
+        // Stable Rust has no weak references. These directives suit any 64-bit ELF target.
+        std::arch::global_asm!(
+            ".pushsection .data.rel.ro.ferroceed, \"aw\"",
+            ".balign 8",
+            $(concat!(
+                ".weak ", stringify!($name), "\n",
+                ".globl ferroceed_weak_", stringify!($name), "\n",
+                ".hidden ferroceed_weak_", stringify!($name), "\n",
+                "ferroceed_weak_", stringify!($name), ": .quad ", stringify!($name),
+            ),)*
+            ".popsection",
+        );
+
+        $vis fn $find(name: &str) -> Option<*mut std::ffi::c_void> {
+            $(if name == stringify!($name) {
+                // SAFETY: the word is defined above, and only the loader writes it.
+                unsafe extern "C" {
+                    #[link_name = concat!("ferroceed_weak_", stringify!($name))]
+                    safe static ADDRESS: usize;
+                }
+                return (ADDRESS != 0).then_some(ADDRESS as *mut std::ffi::c_void);
+            })*
+            None
+        }
+    };
+}
+pub(super) use weak_symbols;
+
+// All that is looked up besides the functions of `Api`.
+weak_symbols!(fn other_address:
+    CeedErrorImpl CeedErrorStore CeedVectorSetValue CEED_VECTOR_NONE CEED_BASIS_NONE CeedObjectView
+    CeedQFunctionSetCUDAUserFunction CeedQFunctionSetHIPUserFunction hipMalloc occaCreateDevice
+);
+
+unsafe extern "C-unwind" {
+    fn CeedInit(resource: *const c_char, ceed: *mut RawCeed) -> c_int;
+    fn CeedRegisterAll() -> c_int;
+    /// Without the linker's `--wrap`, this fails the link rather than leaving us unused.
+    fn __real_CeedRegisterImpl(prefix: *const c_char, init: Option<InitFn>, priority: c_uint) -> c_int;
+}
+
+/// The libCEED that we are linked with.
+pub struct Located {
+    pub registry: Registry,
+}
+
+impl Located {
+    pub fn get() -> Result<&'static Self> {
+        Ok(&Self { registry: Registry { CeedInit, CeedRegisterAll, CeedRegisterImpl: __real_CeedRegisterImpl } })
+    }
+
+    pub fn address(&self, name: &str) -> Option<*mut c_void> {
+        api::linked_address(name).or_else(|| other_address(name))
+    }
+
+    /// Whether this entry is libCEED's own. All code is in one file here, so only the name can tell.
+    pub fn owns(&self, prefix: &str, _init: InitFn) -> bool {
+        ["/cpu/self/", "/gpu/cuda/", "/gpu/hip/", "/gpu/sycl/"].iter().any(|family| prefix.starts_with(family))
+            || prefix.ends_with("/occa")
+    }
+
+    /// Where libCEED is, for the log.
+    pub fn place(&self) -> String {
+        "linked statically".into()
+    }
+}

@@ -1,0 +1,190 @@
+//! Checks that a libCEED we have not tested calls a backend as the tested ones do. It gives a Ceed on
+//! the CPU callbacks that only note their arguments, so a changed signature is seen rather than obeyed.
+
+use std::cell::RefCell;
+use std::ffi::{CStr, c_int, c_void};
+use std::ptr::null_mut;
+
+use super::{Access, Basis, Ceed, Host, Memory, OwnedCeed, RawBasis, RawVector, Scalars, Vector, check, lacks};
+use crate::error::{Error, Result, ensure};
+
+// No two integers of one call are equal, so arguments that change places show.
+const DIM: c_int = 2;
+const P: c_int = 3;
+const Q: c_int = 4;
+const NUM_ELEM: c_int = 5;
+const QUAD: c_int = 2 << 16 | 2;
+const TRANSPOSE: c_int = 1;
+const GRAD: c_int = 2;
+/// Enough for any array or vector here.
+const LENGTH: usize = (NUM_ELEM * DIM * Q * Q) as usize;
+
+/// The integer and the pointer arguments of a callback.
+#[derive(Debug, PartialEq)]
+struct Call(Vec<c_int>, Vec<*const c_void>);
+
+thread_local! {
+    static LAST_CALL: RefCell<Option<Call>> = const { RefCell::new(None) };
+}
+
+fn note(integers: &[c_int], pointers: &[*const c_void]) -> c_int {
+    let _ = LAST_CALL.try_with(|last| last.replace(Some(Call(integers.into(), pointers.into()))));
+    0
+}
+
+fn expect_call(name: &CStr, integers: &[c_int], pointers: &[*const c_void]) -> Result<()> {
+    let is_right = LAST_CALL.take() == Some(Call(integers.into(), pointers.into()));
+    ensure!(is_right, Unsupported, "the callback {name:?} does not get the arguments that we expect");
+    Ok(())
+}
+
+type Pointer = *const c_void;
+
+extern "C" fn create_tensor(
+    dim: c_int,
+    p: c_int,
+    q: c_int,
+    a: Scalars,
+    b: Scalars,
+    c: Scalars,
+    d: Scalars,
+    basis: Pointer,
+) -> c_int {
+    note(&[dim, p, q], &[a, b, c, d, basis])
+}
+
+extern "C" fn create_dense(
+    topology: c_int,
+    dim: c_int,
+    p: c_int,
+    q: c_int,
+    a: Scalars,
+    b: Scalars,
+    c: Scalars,
+    d: Scalars,
+    basis: Pointer,
+) -> c_int {
+    note(&[topology, dim, p, q], &[a, b, c, d, basis])
+}
+
+extern "C" fn apply(basis: Pointer, num_elem: c_int, t_mode: c_int, eval_mode: c_int, u: Pointer, v: Pointer) -> c_int {
+    note(&[num_elem, t_mode, eval_mode], &[basis, u, v])
+}
+
+extern "C" fn apply_at_points(
+    basis: Pointer,
+    num_elem: c_int,
+    counts: Pointer,
+    t_mode: c_int,
+    eval_mode: c_int,
+    x: Pointer,
+    u: Pointer,
+    v: Pointer,
+) -> c_int {
+    note(&[num_elem, t_mode, eval_mode], &[basis, counts, x, u, v])
+}
+
+extern "C" fn destroy(basis: Pointer) -> c_int {
+    note(&[], &[basis])
+}
+
+/// Fails with what differs.
+pub(super) fn run(host: &'static Host) -> Result<()> {
+    host.counts_references()?;
+    let ceed = OwnedCeed::init(host, "/cpu/self/ref/serial")?;
+    ceed.store_errors()?;
+    check_callbacks(*ceed).map_err(|error| ceed.explain(error))
+}
+
+fn check_callbacks(ceed: Ceed) -> Result<()> {
+    let (host, api) = (ceed.host, &ceed.host.api);
+    let arrays = [[0.0f64; LENGTH]; 4];
+    let [a, b, c, d] = arrays.each_ref().map(|array| array.as_ptr().cast());
+    let dense = [
+        (c"BasisCreateH1", api.CeedBasisCreateH1),
+        (c"BasisCreateHdiv", api.CeedBasisCreateHdiv),
+        (c"BasisCreateHcurl", api.CeedBasisCreateHcurl),
+    ];
+    for (name, create) in dense {
+        let mut basis = Owned(RawBasis(null_mut()), api.CeedBasisDestroy);
+        // SAFETY: the callback reads nothing through its arguments, and the arrays are long enough.
+        unsafe {
+            ceed.set_callback(name, create_dense as Pointer)?;
+            check(create(ceed.raw(), QUAD, 1, P, Q, a, b, c, d, &mut basis.0))?;
+        }
+        expect_call(name, &[QUAD, DIM, P, Q], &[a, b, c, d, basis.0.0])?;
+    }
+
+    let mut basis = Owned(RawBasis(null_mut()), api.CeedBasisDestroy);
+    // SAFETY: as above. `tensor` is not used after `basis` is dropped.
+    let tensor = unsafe {
+        ceed.set_callback(c"BasisCreateTensorH1", create_tensor as Pointer)?;
+        check((api.CeedBasisCreateTensorH1)(ceed.raw(), DIM, 1, P, Q, a, b, c, d, &mut basis.0))?;
+        Basis::from_raw(host, basis.0)
+    };
+    let raw = basis.0;
+    expect_call(c"BasisCreateTensorH1", &[DIM, P, Q], &[a, b, c, d, raw.0])?;
+    check_applies(ceed, tensor, raw)?;
+    // SAFETY: the callback reads nothing through its argument.
+    unsafe { tensor.set_callback(ceed, c"Destroy", destroy as Pointer)? };
+    drop(basis);
+    expect_call(c"Destroy", &[], &[raw.0])
+}
+
+fn check_applies(ceed: Ceed, basis: Basis, raw: RawBasis) -> Result<()> {
+    let api = &ceed.host.api;
+    // libCEED 0.12 wants lengths in whole elements.
+    let owned = [new_vector(ceed, LENGTH)?, new_vector(ceed, LENGTH)?, new_vector(ceed, (NUM_ELEM * P * P) as usize)?];
+    let [x, u, v] = owned.each_ref().map(|vector| vector.0);
+    let counts = [1; NUM_ELEM as usize];
+
+    for (name, call) in [(c"Apply", Some(api.CeedBasisApply)), (c"ApplyAdd", api.CeedBasisApplyAdd)] {
+        let Some(call) = call else { return Ok(()) };
+        // SAFETY: the callback reads nothing through its arguments, and all handles are live.
+        unsafe {
+            basis.set_callback(ceed, name, apply as Pointer)?;
+            check(call(raw, NUM_ELEM, TRANSPOSE, GRAD, u, v))?;
+        }
+        expect_call(name, &[NUM_ELEM, TRANSPOSE, GRAD], &[raw.0, u.0, v.0])?;
+    }
+    for (name, call) in
+        [(c"ApplyAtPoints", api.CeedBasisApplyAtPoints), (c"ApplyAddAtPoints", api.CeedBasisApplyAddAtPoints)]
+    {
+        let call = call.ok_or_else(|| lacks(&format!("CeedBasis{}", name.to_string_lossy())))?;
+        // SAFETY: as above, and there is a count for each element.
+        unsafe {
+            basis.set_callback(ceed, name, apply_at_points as Pointer)?;
+            check(call(raw, NUM_ELEM, counts.as_ptr(), TRANSPOSE, GRAD, x, u, v))?;
+        }
+        expect_call(name, &[NUM_ELEM, TRANSPOSE, GRAD], &[raw.0, counts.as_ptr().cast(), x.0, u.0, v.0])?;
+    }
+    Ok(())
+}
+
+/// A vector with values, which must read back in the precision that libCEED reports.
+fn new_vector(ceed: Ceed, length: usize) -> Result<Owned<RawVector>> {
+    let host = ceed.host;
+    let mut owned = Owned(RawVector(null_mut()), host.api.CeedVectorDestroy);
+    // SAFETY: the Ceed is live, and so is the vector while `owned` is. One value is read, of many.
+    let first = unsafe {
+        check((host.api.CeedVectorCreate)(ceed.raw(), length as isize, &mut owned.0))?;
+        let vector = Vector::from_raw(host, owned.0);
+        vector.fill(0.75)?;
+        host.read_scalars(vector.borrow(Access::Read, Memory::Host)?.address() as Scalars, 1)
+    };
+    if first == Some(vec![0.75]) {
+        Ok(owned)
+    } else {
+        Err(Error::Unsupported("a vector does not keep its values".into()))
+    }
+}
+
+/// A handle, with the function that releases it.
+struct Owned<T>(T, unsafe extern "C-unwind" fn(*mut T) -> c_int);
+
+impl<T> Drop for Owned<T> {
+    fn drop(&mut self) {
+        // SAFETY: this gives up our own reference. libCEED accepts null.
+        unsafe { self.1(&mut self.0) };
+    }
+}
