@@ -9,7 +9,13 @@
 enum { SAMPLES = 7, MAX_REPEATS = 500 };
 
 // Long enough to make the first launch's latency negligible.
-static const double sample_seconds = 3e-3;
+static const double sample_seconds = 1.5e-3;
+
+// Under unbroken load a GPU reaches its power limit, and its clock then dips at random, slowing
+// whichever row is being timed. A rest starts every figure, the roofline's too, from the same state.
+static void rest(void) {
+  if (device_is_gpu()) nanosleep(&(struct timespec){.tv_nsec = 25000000}, NULL);
+}
 
 static void repeat(Task task, int count) {
   for (int i = 0; i < count; i++) task.run(task.context);
@@ -60,6 +66,7 @@ static double median(Task task, int count, Task blocker, int blocker_count) {
 }
 
 double time_back_to_back(Task task) {
+  rest();
   repeat(task, 1);
   device_wait();
   const double count = ceil(sample_seconds / time_once(task, 1));
@@ -68,4 +75,7 @@ double time_back_to_back(Task task) {
 
 double time_alone(Task task) { return median(task, 1, task, 0); }
 
-double time_behind(Task task, Task blocker, int count) { return median(task, 1, blocker, count); }
+double time_behind(Task task, Task blocker, int count) {
+  rest();
+  return median(task, 1, blocker, count);
+}

@@ -14,16 +14,6 @@ enum class Structure {
   Odd,   // negated by that
 };
 
-// Values from two lines. Contracting them together fetches each entry of the matrix once.
-template <class Scalar>
-struct Pair {
-  Scalar first, second;
-
-  FERROCEED_FN Pair operator+(Pair other) const { return {first + other.first, second + other.second}; }
-  FERROCEED_FN Pair operator-(Pair other) const { return {first - other.first, second - other.second}; }
-  FERROCEED_FN Pair operator*(Scalar factor) const { return {first * factor, second * factor}; }
-};
-
 template <class Scalar, int ROWS, int COLUMNS, Structure STRUCTURE>
 struct Matrix {
   static constexpr bool IS_FOLDED = STRUCTURE == Structure::Even || STRUCTURE == Structure::Odd;
@@ -32,8 +22,8 @@ struct Matrix {
   Scalar entries[STORED_ROWS][COLUMNS];
 
   // Calls emit(row, value) once for each row of the product.
-  template <class Value, class Emit>
-  FERROCEED_FN void apply(const Value (&in)[COLUMNS], Emit emit) const {
+  template <class Emit>
+  FERROCEED_FN void apply(const Scalar (&in)[COLUMNS], Emit emit) const {
     if constexpr (IS_FOLDED) {
       apply_folded(in, emit);
     } else {
@@ -46,20 +36,20 @@ struct Matrix {
   }
 
  private:
-  template <int BEGIN, int END, class Value>
-  FERROCEED_FN Value dot(int row, const Value (&in)[COLUMNS]) const {
-    Value sum = in[BEGIN] * entries[row][BEGIN];
+  template <int BEGIN, int END>
+  FERROCEED_FN Scalar dot(int row, const Scalar (&in)[COLUMNS]) const {
+    Scalar sum = entries[row][BEGIN] * in[BEGIN];
     FERROCEED_UNROLL
-    for (int column = BEGIN + 1; column < END; column++) sum = sum + in[column] * entries[row][column];
+    for (int column = BEGIN + 1; column < END; column++) sum += entries[row][column] * in[column];
     return sum;
   }
 
   // Half the products: the left of a stored row acts on sums of mirrored inputs and the right on
   // their differences, and together they give two mirrored outputs.
-  template <class Value, class Emit>
-  FERROCEED_FN void apply_folded(const Value (&in)[COLUMNS], Emit emit) const {
+  template <class Emit>
+  FERROCEED_FN void apply_folded(const Scalar (&in)[COLUMNS], Emit emit) const {
     constexpr int HALF = (COLUMNS + 1) / 2;
-    Value folded[COLUMNS];
+    Scalar folded[COLUMNS];
     FERROCEED_UNROLL
     for (int i = 0; i < COLUMNS; i++) {
       const int mirror = COLUMNS - 1 - i;
@@ -67,7 +57,7 @@ struct Matrix {
     }
     FERROCEED_UNROLL
     for (int row = 0; row < STORED_ROWS; row++) {
-      const Value even = dot<0, HALF>(row, folded), odd = dot<HALF, COLUMNS>(row, folded);
+      const Scalar even = dot<0, HALF>(row, folded), odd = dot<HALF, COLUMNS>(row, folded);
       if (row == ROWS - 1 - row) {
         emit(row, STRUCTURE == Structure::Even ? even : odd);
       } else {
@@ -88,7 +78,6 @@ struct Line {
     FERROCEED_UNROLL
     for (int i = 0; i < LENGTH; i++) values[i] = start[i * STRIDE];
   }
-  FERROCEED_FN Scalar operator[](int i) const { return start[i * STRIDE]; }
   FERROCEED_FN void operator()(int i, Scalar value) const { start[i * STRIDE] = value; }
 };
 

@@ -61,17 +61,18 @@ struct Chebyshev {
   }
 };
 
-// Between nodal values and coefficients, in place, for `count` items in shared memory.
-template <class Plan, int STEP = 0, class Matrices>
-FERROCEED_FN void change_basis(const Matrices &matrices, typename Plan::Scalar *s_items, unsigned count) {
+// Between nodal values and coefficients, in place, for `count` items in shared memory. The
+// transpose starts from the last axis, and may stop after NUM_AXES.
+template <class Plan, int NUM_AXES = Plan::DIM, int STEP = 0>
+FERROCEED_FN void change_basis(const Contraction<Plan, Structure::General> &contraction, typename Plan::Scalar *s_items, unsigned count) {
   using Layout = Box<Plan>;
   constexpr int AXIS = Plan::TRANSPOSE ? Plan::DIM - 1 - STEP : STEP;
   Layout::template for_each_line<AXIS>(count, [&](unsigned line) {
-    const auto in_place = [&](int) { return Line<typename Plan::Scalar, Layout::stride(AXIS)>{s_items + Layout::template line_start<AXIS>(line)}; };
-    matrices.template contract<AXIS>(in_place, in_place);
+    const Line<typename Plan::Scalar, Layout::stride(AXIS)> in_place{s_items + Layout::template line_start<AXIS>(line)};
+    contraction(in_place, in_place);
   });
   barrier();
-  if constexpr (STEP + 1 < Plan::DIM) change_basis<Plan, STEP + 1>(matrices, s_items, count);
+  if constexpr (STEP + 1 < NUM_AXES) change_basis<Plan, NUM_AXES, STEP + 1>(contraction, s_items, count);
 }
 
 }  // namespace ferroceed

@@ -16,11 +16,13 @@ struct PointsDeposit {
   static constexpr int LAST_AXIS = DIM - 1, SLAB = Plan::SLAB, NUM_SLABS = div_ceil(MODES, SLAB);
   // The axes before the last. One that does not exist has a single mode.
   static constexpr int MODES_X = DIM > 1 ? MODES : 1, MODES_Y = DIM > 2 ? MODES : 1;
+  // With as many modes as nodes, a thread changes basis by itself along the axes that it holds whole.
+  static constexpr int AXES_IN_REGISTERS = Plan::P != MODES ? 0 : NUM_SLABS == 1 ? DIM : DIM - 1;
   using Sums = Scalar[SLAB][MODES_Y][MODES_X];
 
   struct Args {
     Cloud<Scalar> cloud;
-    TensorMatrices<Plan, false> to_nodes;
+    Contraction<Plan, Structure::General> to_nodes;
   };
 
   static FERROCEED_FN void run(const Args &args) {
@@ -46,9 +48,10 @@ struct PointsDeposit {
     // The coefficients take the place of the points.
     Scalar *s_items = shared_memory<Scalar>();
     combine_lanes(r_sums, cloud.lanes);
+    if constexpr (AXES_IN_REGISTERS > 0) change_basis_in_registers(r_sums, args.to_nodes.matrix);
     if (lane == 0 && elem < group.elems) write_slab(s_items + item * Plan::ITEM_STRIDE, slab, r_sums);
     barrier();
-    change_basis<Plan>(args.to_nodes, s_items, group.elems * group.comps);
+    if constexpr (AXES_IN_REGISTERS < DIM) change_basis<Plan, DIM - AXES_IN_REGISTERS>(args.to_nodes, s_items, group.elems * group.comps);
     block.store_nodes(s_items);
   }
 
@@ -135,6 +138,27 @@ struct PointsDeposit {
     for (int mask = 1; mask < lanes; mask *= 2) {
       for_each_mode([&](int z, int y, int x) { r_sums[z][y][x] += shuffle_xor(r_sums[z][y][x], mask); });
     }
+  }
+
+  template <class ToNodes, class At>
+  static FERROCEED_FN void contract(const ToNodes &to_nodes, At at) {
+    Scalar r_line[MODES];
+    FERROCEED_UNROLL
+    for (int i = 0; i < MODES; i++) r_line[i] = at(i);
+    to_nodes.apply(r_line, [&](int i, Scalar value) { at(i) = value; });
+  }
+
+  template <class ToNodes>
+  static FERROCEED_FN void change_basis_in_registers(Sums &r_sums, const ToNodes &to_nodes) {
+    for_each_mode([&](int z, int y, int x) {
+      if (DIM > 1 && x == 0) contract(to_nodes, [&](int i) -> Scalar & { return r_sums[z][y][i % MODES_X]; });
+    });
+    for_each_mode([&](int z, int y, int x) {
+      if (DIM > 2 && y == 0) contract(to_nodes, [&](int i) -> Scalar & { return r_sums[z][i % MODES_Y][x]; });
+    });
+    for_each_mode([&](int z, int y, int x) {
+      if (NUM_SLABS == 1 && z == 0) contract(to_nodes, [&](int i) -> Scalar & { return r_sums[i % SLAB][y][x]; });
+    });
   }
 
   static FERROCEED_FN void write_slab(Scalar *s_item, unsigned slab, const Sums &r_sums) {

@@ -16,7 +16,7 @@ struct PointsEvaluate {
 
   struct Args {
     Cloud<Scalar> cloud;
-    TensorMatrices<Plan, false> to_coefficients;
+    Contraction<Plan, Structure::General> to_coefficients;
   };
 
   static FERROCEED_FN void run(const Args &args) {

@@ -1,5 +1,8 @@
 // Tensor interp and grad in 2D and 3D. A block takes ITEMS consecutive items into shared memory;
-// each thread contracts one line at a time, with a barrier after each axis.
+// each thread contracts one line at a time, with a barrier after each step.
+//
+// Interp works in one box an item. Grad has a second for slopes, and finishes one derivative before
+// it starts the next: a third box would leave room for too few blocks at high degree.
 #pragma once
 
 #include "tensor/box.h"
@@ -7,7 +10,7 @@
 
 namespace ferroceed {
 
-// Matrices too large for the arguments are read from global memory.
+// Matrices too large for the cache that arguments pass through are read from global memory.
 template <class Value, bool BY_VALUE>
 struct Argument {
   Value value;
@@ -16,89 +19,123 @@ struct Argument {
 template <class Value>
 struct Argument<Value, false> {
   const Value *address;
-  FERROCEED_FN const Value &get() const { return *address; }
+  FERROCEED_FN const Value &get() const { return *static_cast<const Value *>(__builtin_assume_aligned(address, 16)); }
 };
 
 template <class Plan>
 struct TensorFast {
   using Scalar = typename Plan::Scalar;
   using Layout = Box<Plan>;
-  static constexpr int DIM = Plan::DIM, P = Plan::P, Q = Plan::Q, ITEMS = Plan::ITEMS, THREADS = Plan::THREADS;
-  static constexpr int NODES = power(P, DIM), POINTS = power(Q, DIM);
-  static constexpr int PARTS = Plan::GRAD ? DIM : 1, LAST_AXIS = DIM - 1;
+  static constexpr int DIM = Plan::DIM, ITEMS = Plan::ITEMS, THREADS = Plan::THREADS;
+  static constexpr int NODES = power(Plan::P, DIM), POINTS = power(Plan::Q, DIM);
+  static constexpr int X = 0, Y = 1, LAST = DIM - 1;
+  static constexpr int VALUES = 0, SLOPES = 1, BOXES = Plan::GRAD ? 2 : 1, PARTS = Plan::GRAD ? DIM : 1;
 
   struct Args {
     Batch<Scalar> batch;
-    Argument<TensorMatrices<Plan>, Plan::MATRICES_BY_VALUE> matrices;
+    Argument<Contractions<Plan>, Plan::MATRICES_BY_VALUE> matrices;
   };
 
   static FERROCEED_FN void run(const Args &args) {
     const Index first = Index(block_id()) * ITEMS;
-    const TensorFast block{args, first, args.batch.count(first, ITEMS)};
-    if constexpr (Plan::TRANSPOSE) block.points_to_nodes();
-    else block.nodes_to_points();
+    const TensorFast block{args.batch, args.matrices.get(), first, args.batch.count(first, ITEMS)};
+    if constexpr (!Plan::TRANSPOSE) block.load_nodes();
+    if constexpr (Plan::GRAD) block.grad();
+    else block.interp();
+    if constexpr (Plan::TRANSPOSE) block.store_nodes();
+    if constexpr (Plan::STAGE_POINTS) block.store_points();
   }
 
-  const Args &args;
+  const Batch<Scalar> &batch;
+  const Contractions<Plan> &matrices;
   const Index first;
   const unsigned count;
 
-  FERROCEED_FN void nodes_to_points() const {
-    start_loading<THREADS, ITEMS * NODES>(s_part(PARTS - 1), args.batch.in + first * NODES, count * NODES,
-                                          [](unsigned i) { return Layout::place(i); });
-    finish_loading();
-    contract_in_place<0>();
-    if constexpr (DIM == 3) contract_in_place<1>();
-    if constexpr (Plan::STAGE_POINTS) {
-      // Stored straight from the lines, a short face would fill only parts of memory sectors.
-      Scalar *s_points = s_part(PARTS);
-      contract_last_axis(s_points, ITEMS * POINTS);
-      barrier();
-      FERROCEED_UNROLL
-      for (int part = 0; part < PARTS; part++) {
-        store_run<THREADS, ITEMS * POINTS, false>(args.batch.out + (part * args.batch.num_items + first) * POINTS, count * POINTS,
-                                                  [&](unsigned i) { return s_points[part * ITEMS * POINTS + i]; });
-      }
+  FERROCEED_FN void interp() const {
+    const auto along_x = [&] { interp_in_place<X>(VALUES); };
+    const auto along_last = [&] { each_line<LAST>([&](unsigned line) { matrices.interp(box<LAST>(VALUES, line), points(0, line)); }); };
+    if constexpr (DIM == 2) steps(along_x, along_last);
+    else steps(along_x, [&] { interp_in_place<Y>(VALUES); }, along_last);
+  }
+
+  FERROCEED_FN void grad() const {
+    const auto branch_x = [&] { branch<X>(); };
+    const auto last_two_parts = [&] {
+      each_line<LAST>([&](unsigned line) {
+        matrices.interp(box<LAST>(SLOPES, line), points(LAST - 1, line));
+        matrices.grad(box<LAST>(VALUES, line), points(LAST, line));
+      });
+    };
+    if constexpr (DIM == 2) {
+      steps(branch_x, last_two_parts);
     } else {
-      contract_last_axis(args.batch.out + first * POINTS, args.batch.num_items * POINTS);
+      const auto x_part = [&] { each_line<LAST>([&](unsigned line) { matrices.interp(box<LAST>(SLOPES, line), points(X, line)); }); };
+      steps(branch_x, [&] { interp_in_place<Y>(SLOPES); }, x_part, [&] { branch<Y>(); }, last_two_parts);
     }
   }
 
-  FERROCEED_FN void points_to_nodes() const {
-    contract_last_axis(args.batch.in + first * POINTS, args.batch.num_items * POINTS);
-    barrier();
-    if constexpr (DIM == 3) contract_in_place<1>();
-    contract_in_place<0>();
-    store_run<THREADS, ITEMS * NODES, Plan::ADD>(args.batch.out + first * NODES, count * NODES,
-                                                 [](unsigned i) { return s_part(PARTS - 1)[Layout::place(i)]; });
-  }
-
-  // Between the boxes and flat arrays of points, `part_stride` apart. Neighbouring threads take
-  // neighbouring lines, so these accesses coalesce.
-  template <class Value>
-  FERROCEED_FN void contract_last_axis(Value *points, Index part_stride) const {
-    constexpr int FACE = POINTS / Q;
-    Layout::template for_each_line<LAST_AXIS, ITEMS>(count, [&](unsigned line) {
-      Value *start = points + (line / FACE * POINTS + line % FACE);
-      const auto flat_line = [&](int part) { return Line<Value, FACE>{start + part * part_stride}; };
-      if constexpr (Plan::TRANSPOSE) args.matrices.get().template contract<LAST_AXIS>(flat_line, shared_line<LAST_AXIS>(line));
-      else args.matrices.get().template contract<LAST_AXIS>(shared_line<LAST_AXIS>(line), flat_line);
-    });
+  // Runs the steps in order, or for the transpose in reverse.
+  template <class First, class... Rest>
+  static FERROCEED_FN void steps(First step, Rest... rest) {
+    if constexpr (!Plan::TRANSPOSE) step();
+    if constexpr (sizeof...(Rest) > 0) {
+      if constexpr (!Plan::TRANSPOSE) barrier();
+      steps(rest...);
+      if constexpr (Plan::TRANSPOSE) barrier();
+    }
+    if constexpr (Plan::TRANSPOSE) step();
   }
 
   template <int AXIS>
-  FERROCEED_FN void contract_in_place() const {
-    Layout::template for_each_line<AXIS, ITEMS>(
-        count, [&](unsigned line) { args.matrices.get().template contract<AXIS>(shared_line<AXIS>(line), shared_line<AXIS>(line)); });
-    barrier();
+  FERROCEED_FN void interp_in_place(int which) const {
+    each_line<AXIS>([&](unsigned line) { matrices.interp(box<AXIS>(which, line), box<AXIS>(which, line)); });
   }
 
-  static FERROCEED_FN Scalar *s_part(int part) { return shared_memory<Scalar>() + part * ITEMS * Plan::ITEM_STRIDE; }
+  template <int AXIS>
+  FERROCEED_FN void branch() const {
+    each_line<AXIS>([&](unsigned line) { matrices.branch(box<AXIS>(VALUES, line), box<AXIS>(SLOPES, line)); });
+  }
+
+  template <int AXIS, class Visit>
+  FERROCEED_FN void each_line(Visit visit) const {
+    Layout::template for_each_line<AXIS, ITEMS>(count, visit);
+  }
+
+  static FERROCEED_FN Scalar *s_boxes(int which) { return shared_memory<Scalar>() + which * ITEMS * Plan::ITEM_STRIDE; }
+  static FERROCEED_FN Scalar *s_points(int part) { return s_boxes(BOXES) + part * ITEMS * POINTS; }
 
   template <int AXIS>
-  static FERROCEED_FN auto shared_line(unsigned line) {
-    const unsigned start = Layout::template line_start<AXIS>(line);
-    return [start](int part) { return Line<Scalar, Layout::stride(AXIS)>{s_part(part) + start}; };
+  static FERROCEED_FN Line<Scalar, Layout::stride(AXIS)> box(int which, unsigned line) {
+    return {s_boxes(which) + Layout::template line_start<AXIS>(line)};
+  }
+
+  FERROCEED_FN Index first_point(int part) const { return (part * batch.num_items + first) * POINTS; }
+
+  // A line along the last axis. Neighbouring threads take neighbouring lines, so these accesses
+  // coalesce. A short face would still write only parts of memory sectors, so it is staged.
+  FERROCEED_FN auto points(int part, unsigned line) const {
+    constexpr int FACE = POINTS / Plan::Q;
+    const unsigned start = line / FACE * POINTS + line % FACE;
+    if constexpr (Plan::TRANSPOSE) return Line<const Scalar, FACE>{batch.in + first_point(part) + start};
+    else return Line<Scalar, FACE>{(Plan::STAGE_POINTS ? s_points(part) : batch.out + first_point(part)) + start};
+  }
+
+  FERROCEED_FN void load_nodes() const {
+    start_loading<THREADS, ITEMS * NODES>(s_boxes(VALUES), batch.in + first * NODES, count * NODES, [](unsigned i) { return Layout::place(i); });
+    finish_loading();
+  }
+
+  FERROCEED_FN void store_nodes() const {
+    barrier();
+    store_run<THREADS, ITEMS * NODES, Plan::ADD>(batch.out + first * NODES, count * NODES, [](unsigned i) { return s_boxes(VALUES)[Layout::place(i)]; });
+  }
+
+  FERROCEED_FN void store_points() const {
+    barrier();
+    FERROCEED_UNROLL
+    for (int part = 0; part < PARTS; part++) {
+      store_run<THREADS, ITEMS * POINTS, false>(batch.out + first_point(part), count * POINTS, [&](unsigned i) { return s_points(part)[i]; });
+    }
   }
 };
 

@@ -2,20 +2,24 @@
 #include "support/check_operator.h"
 #include "support/harness.h"
 
+static void check_lent(Ceed gen, Ceed ceed, OperatorSpec spec) {
+  test_case("lends gen's operator %s", shape_name(spec.shape));
+  check_operator(gen, ceed, spec);
+}
+
 static void check(Ceed gen, Ceed ceed, OperatorSpec spec) {
   test_case("leaves gen alone with %s", shape_name(spec.shape));
   expect(check_operator(gen, gen, spec) == 0, "gen launched a kernel of ours");
-
-  test_case("lends gen's operator %s", shape_name(spec.shape));
-  check_operator(gen, ceed, spec);
+  check_lent(gen, ceed, spec);
 }
 
 static void test(Ceed ceed) {
   Ceed gen = ceed_open("/gpu/cuda/gen");
   check(gen, ceed, hex_diffusion);
-  // With fewer points than nodes, gen does without the collocated gradient.
-  check(gen, ceed,
-        (OperatorSpec){"Poisson3DApply", "du", "dv", 6, {TENSOR, HEX, 3, 2, 1, LAGRANGE}, 0});
+  // With fewer points than nodes, gen does without the collocated gradient. After 0.12 it gets this
+  // operator wrong with stock's own bases, with or without ferroceed.
+  (HOST_AFTER_0_12 ? check_lent : check)(
+      gen, ceed, (OperatorSpec){"Poisson3DApply", "du", "dv", 6, {TENSOR, HEX, 3, 2, 1, LAGRANGE}, 0});
   // In libCEED 0.12, gen refuses dense bases whoever made them.
   if (HOST_AFTER_0_12)
     check(gen, ceed, (OperatorSpec){"MassApply", "u", "v", 1, {H1, TRIANGLE, 6, 4, 1, RANDOM}, 0});

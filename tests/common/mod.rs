@@ -28,7 +28,7 @@ pub fn random_basis(random: &mut fastrand::Rng, mut basis: Definition) -> Defini
 }
 
 pub fn symmetric_points(count: usize) -> Vec<f64> {
-    (0..count).map(|i| -(PI * (i as f64 + 0.5) / count as f64).cos()).collect()
+    (0..count).map(|i| (PI * (2 * i as i32 + 1 - count as i32) as f64 / (2 * count) as f64).sin()).collect()
 }
 
 /// The Lagrange polynomial of `nodes[i]` at `x`, or its slope.
@@ -66,7 +66,8 @@ pub fn entry(basis: &Definition, mode: Mode, part: usize, point: usize, node: us
 
 /// A tensor basis as libCEED makes them, with nodes at the ends and quadrature points inside.
 pub fn gauss_like_basis(precision: Precision, dim: usize, num_comp: usize, p: usize, q: usize) -> Definition {
-    let nodes: Vec<_> = (0..p).map(|i| -(PI * i as f64 / (p - 1) as f64).cos()).collect();
+    let nodes: Vec<_> =
+        (0..p).map(|i| (PI * (2 * i as i32 + 1 - p as i32) as f64 / (2 * p - 2) as f64).sin()).collect();
     let points = symmetric_points(q);
     let matrix = |slope| Some(Matrix::from_fn(q, p, |point, node| lagrange(&nodes, node, points[point], slope)));
     Definition { interp: matrix(false), derivative: matrix(true), ..lagrange_basis(precision, dim, num_comp, p, q) }

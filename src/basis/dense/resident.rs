@@ -62,13 +62,24 @@ impl Plan {
         // The busiest of a multiprocessor's four schedulers sets the pace.
         let imbalance = (blocks * self.warps()).next_multiple_of(4) as f64 / (blocks * self.warps()) as f64;
         let products = (inputs * self.width(problem)) as f64 / 128.0 * imbalance;
-        let copies = (inputs + problem.outputs() * self.depth_warps) as f64 / 16.0;
+        // A panel's rows are stored one by one, which costs more than a flat run.
+        let passes = self.depth_warps as f64 + if self.panels > 1 { 0.2 } else { 0.0 };
+        let copies = (inputs as f64 + problem.outputs() as f64 * passes) / 16.0;
         let operands = (inputs * self.column_warps) as f64 / 16.0;
         let tiles = self.panels as f64 / (self.items(limits) * blocks) as f64;
         // Other blocks fill the gaps that one leaves at its barriers.
         let work =
             products + 2.3 * copies + 0.2 * operands + (0.1 * products + 1.2 * copies) / blocks as f64 + 30.0 * tiles;
-        cycles(problem, &[work, 1900.0 * tiles / (self.stages - 1) as f64])
+        cycles(problem, &[work, 1500.0 * tiles / (self.stages - 1) as f64]) * self.crowding(problem, limits)
+    }
+
+    /// Inputs in flight past what the L1 cache holds only get in each other's way, and so do the
+    /// stores of a large tile.
+    fn crowding(&self, problem: &Problem, limits: &Limits) -> f64 {
+        let (blocks, items) = (self.blocks_to_run(problem, limits), self.items(limits));
+        let excess = |values: usize, room: f64| (values as f64 / room - 1.0).max(0.0);
+        1.0 + 0.02 * excess(blocks * (self.stages - 1) * items * problem.inputs(), 5000.0)
+            + 0.01 * excess(blocks * items * self.width(problem), 6000.0)
     }
 
     fn warps(&self) -> usize {

@@ -65,7 +65,10 @@ impl Plan {
         let operand_weight = if self.unit == MatrixUnit::Scalar { 4.0 } else { 0.1 };
         // Other blocks fill the gaps that one leaves at its start and its end.
         let gaps = (0.35 * products + 4.6 * copies + 1000.0 * panels as f64 / items) / blocks;
-        cycles(problem, &[0.6 * products + 2.8 * copies + operand_weight * operands + 0.115 * entries / items + gaps])
+        cycles(
+            problem,
+            &[1.12 * (0.6 * products + 2.8 * copies + operand_weight * operands + 0.115 * entries / items + gaps)],
+        )
     }
 
     /// Values that a thread sums.

@@ -36,7 +36,7 @@ impl Plan {
         // Combining two lanes costs about as much as summing a point for each mode.
         let points_per_lane = (face * modes).next_power_of_two().clamp(8, 128);
         let polynomials = problem.dim * modes * (1 + usize::from(problem.grad));
-        let registers = 40 + problem.precision.registers(slab * face + polynomials);
+        let registers = 28 + problem.precision.registers(slab * face + polynomials * 2 / 3).max(36);
         let min_blocks = limits.blocks_that_fit(Block { shared_bytes: 0, ..block }, registers.min(255));
         let plan = Self { block, slab, points_per_lane, strides: problem.strides(), min_blocks };
         (plan.values(problem) >= plan.strides.item).then_some(plan)

@@ -30,10 +30,16 @@ impl Plan {
             Block { threads: 64.max(limits.warp_size), shared_bytes: limits.shared_bytes_per_block.min(32 << 10) };
         // A point keeps its polynomials, and a sum for each axis.
         let per_point = problem.precision.registers(problem.dim * problem.modes() * (1 + usize::from(problem.grad)));
-        let wanted = if size <= 8 { 2 } else { problem.dim + 1 };
-        let points = (200 / per_point).clamp(1, wanted);
-        let min_blocks =
-            limits.blocks_that_fit(Block { shared_bytes: 0, ..block }, (56 + points * per_point * 5 / 4).min(255));
+        let wanted = if size <= 8 {
+            2
+        } else if problem.dim < 3 && (problem.grad || size < 16) {
+            3
+        } else {
+            4
+        };
+        let points = (240 / per_point).clamp(1, wanted);
+        let min_blocks = limits
+            .blocks_that_fit(Block { shared_bytes: 0, ..block }, ((32 + points * per_point * 4 / 5).max(64)).min(255));
         let plan = Self { block, points, strides: problem.strides(), min_blocks };
         (size <= MOST_MODES && plan.most_items(problem) > 0).then_some(plan)
     }

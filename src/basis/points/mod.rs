@@ -15,7 +15,7 @@ use once_cell::sync::OnceCell;
 use parking_lot::{Mutex, MutexGuard};
 
 use super::batch::{Argument, BoundArguments};
-use super::matrix::{Matrix, Structure};
+use super::matrix::Matrix;
 use super::tensor::strides::Strides;
 use super::{Basis, Definition, Direction, Mode, Space, length};
 use crate::device::{Address, Block, Limits};
@@ -88,7 +88,6 @@ impl Problem {
             .int("DIM", dim)
             .int("P", p)
             .int("Q", modes)
-            .constant("INTERP_STRUCTURE", &Structure::General.c_name())
             .flag("GRAD", self.grad)
             .flag("TRANSPOSE", self.direction.is_transpose())
             .flag("ADD", self.direction.adds())

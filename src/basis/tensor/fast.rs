@@ -2,7 +2,7 @@
 
 use super::Problem;
 use super::strides::{self, Strides, Sweep};
-use crate::basis::batch::{Argument, Batch, Grid, Recipe};
+use crate::basis::batch::{Argument, Grid, Recipe};
 use crate::device::{Block, Limits};
 use crate::jit::{Family, Spec};
 
@@ -19,6 +19,8 @@ pub struct Plan {
     pub threads: usize,
     /// Whether results at the quadrature points leave through shared memory, as nodal ones always do.
     pub stage_points: bool,
+    /// x
+    pub most_bytes: usize,
     /// An item in shared memory.
     pub strides: Strides,
     /// See [`Spec::min_blocks`].
@@ -32,33 +34,34 @@ impl Plan {
         if !(2..=3).contains(&problem.dim) || longest > LONGEST_LINE {
             return None;
         }
-        const LINES_PER_BLOCK: usize = 128;
         const SECTOR_BYTES: usize = 32;
         let lines = longest.pow(problem.dim as u32 - 1);
         let is_forward = !problem.direction.is_transpose();
-        // Interp does so little with a line that a thread may take two.
-        let turns = if problem.grad.is_none() && (is_forward || lines <= 36) { 2 } else { 1 };
-        let items = (turns * LINES_PER_BLOCK / lines).max(1);
-        let threads = (items * lines).div_ceil(turns).min(512).next_multiple_of(limits.warp_size);
         let face_bytes = problem.q.pow(problem.dim as u32 - 1) * problem.precision.bytes();
-        let stage_points = is_forward && face_bytes < 4 * SECTOR_BYTES && !face_bytes.is_multiple_of(SECTOR_BYTES);
+        let is_ragged = face_bytes < 3 * SECTOR_BYTES && !face_bytes.is_multiple_of(SECTOR_BYTES);
+        let stage_points = is_forward && problem.dim == 2 && is_ragged;
+        // Interp does so little with a line that a thread may take two: short ones, or in 3D on their way out.
+        let is_short = longest <= 4;
+        let turns = if problem.grad.is_none() && (is_short || (is_forward && problem.dim == 3)) { 2 } else { 1 };
+        // Small blocks spread their stores more evenly over time.
+        let wanted_threads = if is_forward && (problem.dim == 2 || turns == 2) { 64 } else { 128 };
+        let items = (turns * wanted_threads / lines).max(1);
+        let threads = (items * lines).div_ceil(turns).min(512).next_multiple_of(limits.warp_size);
         Self::new(problem, items, threads, stage_points, limits)
     }
 
     /// The plan with these choices, if it fits the device.
     pub fn new(problem: &Problem, items: usize, threads: usize, stage_points: bool, limits: &Limits) -> Option<Self> {
         let strides = choose_strides(problem, items);
-        let mut plan = Self { items, threads, stage_points, strides, min_blocks: 0 };
+        let mut plan = Self { items, threads, stage_points, strides, min_blocks: 0, most_bytes: 2048 };
         plan.min_blocks = limits.blocks_that_fit(plan.block(problem), registers(problem));
         (plan.min_blocks > 0).then_some(plan)
     }
 
     fn block(&self, problem: &Problem) -> Block {
-        let per_item = self.strides.item + if self.stage_points { problem.q.pow(problem.dim as u32) } else { 0 };
-        Block {
-            threads: self.threads,
-            shared_bytes: problem.parts() * self.items * per_item * problem.precision.bytes(),
-        }
+        let staged = if self.stage_points { problem.parts() * problem.q.pow(problem.dim as u32) } else { 0 };
+        let per_item = problem.parts().min(2) * self.strides.item + staged;
+        Block { threads: self.threads, shared_bytes: self.items * per_item * problem.precision.bytes() }
     }
 
     /// The kernel and its arguments.
@@ -76,7 +79,7 @@ impl Plan {
                 entries.extend(precision.encode(&matrix.pack(structure)));
             }
         }
-        let by_value = size_of::<Batch>() + entries.len() <= Limits::ARGUMENT_BYTES;
+        let by_value = entries.len() <= self.most_bytes;
 
         let spec = spec
             .int("DIM", dim)
@@ -93,13 +96,11 @@ impl Plan {
     }
 }
 
-/// An estimate for one thread: its lines in flight, and its addresses.
+/// An estimate for one thread. It is tight, since the compiler spends spare registers on copies of the
+/// matrices, which are slower than reading them in place.
 fn registers(problem: &Problem) -> usize {
-    let lines = match problem.grad {
-        None => 1,
-        Some(_) => problem.dim - usize::from(!problem.direction.is_transpose()),
-    };
-    (32 + problem.precision.registers(lines * problem.p.max(problem.q))).min(255)
+    let line = problem.precision.registers(problem.p.max(problem.q));
+    (40 + line).max(if problem.grad.is_some() { 16 + 2 * line } else { 0 })
 }
 
 fn choose_strides(problem: &Problem, items: usize) -> Strides {
