@@ -117,14 +117,31 @@ impl Launcher {
     ///
     /// # Safety
     /// The batch must not be empty, and its arrays must hold that many items of the recipe's shape.
-    pub unsafe fn launch(&self, mut batch: Batch) -> Result<()> {
+    pub unsafe fn launch(&self, batch: Batch) -> Result<()> {
+        // SAFETY: the contract is the same.
+        unsafe { self.launch_within(batch, usize::MAX) }
+    }
+
+    /// The size of a small batch that has full tiles and a partial one, and that makes a kernel which
+    /// loops do so several times within `most_resident` blocks.
+    pub(super) fn items_to_exercise(&self, most_resident: usize) -> usize {
+        match self.grid {
+            Grid::Tiles { items, .. } => 2 * items + items.div_ceil(3),
+            Grid::Resident { items, .. } => 4 * most_resident * items + items.div_ceil(3),
+            Grid::AtMost(_) => most_resident + 1,
+        }
+    }
+
+    /// As [`Self::launch`], on a device that runs no more than `most_resident` blocks at once.
+    pub(super) unsafe fn launch_within(&self, mut batch: Batch, most_resident: usize) -> Result<()> {
         let num_items = batch.num_items as usize;
         let blocks = match self.grid {
             Grid::Tiles { items, blocks } => num_items.div_ceil(items).saturating_mul(blocks),
             Grid::Resident { items, blocks } => {
-                num_items.div_ceil(items).min((self.kernel.resident_blocks() / blocks).max(1)) * blocks
+                num_items.div_ceil(items).min((self.kernel.resident_blocks().min(most_resident) / blocks).max(1))
+                    * blocks
             }
-            Grid::AtMost(blocks) => num_items.min(blocks),
+            Grid::AtMost(blocks) => num_items.min(blocks).min(most_resident),
         };
         if let Some(table) = &self.table {
             batch.input = table.address();

@@ -6,6 +6,8 @@ mod definition;
 pub mod dense;
 pub mod matrix;
 pub mod points;
+mod portable;
+mod self_check;
 pub mod tensor;
 mod weight;
 
@@ -141,8 +143,17 @@ impl Apply<'_> {
     /// want to know before it takes hold of any vector.
     pub fn prepare(&self) -> Result<&Launcher> {
         let Basis { definition, jit, launchers, .. } = self.basis;
-        launchers[self.mode as usize][self.direction as usize]
-            .get_or_try_init(|| Launcher::new(plan(definition, self.mode, self.direction, jit.device().limits())?, jit))
+        let (mode, direction, device) = (self.mode, self.direction, jit.device());
+        launchers[mode as usize][direction as usize].get_or_try_init(|| {
+            self_check::first_sound(
+                jit,
+                plan(definition, mode, direction, device.limits())?,
+                || portable::plan(definition, mode, direction, device.limits()),
+                |recipe| recipe.spec.clone(),
+                |recipe| Launcher::new(recipe, jit),
+                |launcher| self_check::at_quadrature_points(launcher, definition, mode, direction, device),
+            )
+        })
     }
 
     /// Queues the kernel.

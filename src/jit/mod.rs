@@ -16,7 +16,7 @@ use once_cell::sync::{Lazy, OnceCell};
 use parking_lot::Mutex;
 pub use spec::{Family, Spec};
 use usage::Usage;
-pub use usage::{compile_count, launch_count};
+pub use usage::{compile_count, launch_count, uncounted};
 
 use crate::device::{Block, Compiler, Device, Kernel};
 use crate::error::{Result, ensure};

@@ -1,5 +1,6 @@
 //! What each kernel has cost and how often it ran, printed at exit if the user asked.
 
+use std::cell::Cell;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Once};
 use std::time::Duration;
@@ -20,6 +21,18 @@ pub fn compile_count() -> u64 {
 /// Kernels launched by this process.
 pub fn launch_count() -> u64 {
     LAUNCHES.load(Relaxed)
+}
+
+thread_local! {
+    static IS_COUNTING: Cell<bool> = const { Cell::new(true) };
+}
+
+/// Runs `work`, whose launches are our own business and not the user's.
+pub fn uncounted<T>(work: impl FnOnce() -> T) -> T {
+    let was_counting = IS_COUNTING.replace(false);
+    let result = work();
+    IS_COUNTING.set(was_counting);
+    result
 }
 
 /// The record of one kernel's code.
@@ -50,8 +63,9 @@ impl Usage {
     }
 
     pub fn count_call(&self) {
-        self.calls.fetch_add(1, Relaxed);
-        LAUNCHES.fetch_add(1, Relaxed);
+        let count = IS_COUNTING.get().into();
+        self.calls.fetch_add(count, Relaxed);
+        LAUNCHES.fetch_add(count, Relaxed);
     }
 
     fn row(&self) -> String {

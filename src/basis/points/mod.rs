@@ -17,7 +17,7 @@ use parking_lot::{Mutex, MutexGuard};
 use super::batch::{Argument, BoundArguments};
 use super::matrix::Matrix;
 use super::tensor::strides::Strides;
-use super::{Basis, Definition, Direction, Mode, Space, length};
+use super::{Basis, Definition, Direction, Mode, Space, length, self_check};
 use crate::device::{Address, Block, Limits};
 use crate::error::{Result, ensure};
 use crate::jit::{Family, Jit, Loaded, Spec};
@@ -263,8 +263,14 @@ impl<'a> ApplyAtPoints<'a> {
         ensure!(self.mode != Mode::Weight, Unsupported, "{} has no kernel at arbitrary points", self.mode);
         points.launchers[usize::from(self.mode == Mode::Grad)][self.direction as usize].get_or_try_init(|| {
             let problem = Problem::new(definition, self.mode, self.direction)?;
-            let plan = Plan::choose(&problem, jit.device().limits());
-            Launcher::new(problem, plan, jit)
+            self_check::first_sound(
+                jit,
+                Plan::choose(&problem, jit.device().limits()),
+                || Ok(Some(Plan::General)),
+                |plan| plan.spec(&problem),
+                |plan| Launcher::new(problem.clone(), plan, jit),
+                |launcher| self_check::at_points(launcher, &problem, jit.device()),
+            )
         })
     }
 

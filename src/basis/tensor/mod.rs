@@ -1,7 +1,7 @@
 //! Tensor bases in two or more dimensions, by sum factorisation.
 
 pub mod fast;
-mod general;
+pub(super) mod general;
 pub mod strides;
 
 use super::batch::Recipe;

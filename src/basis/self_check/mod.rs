@@ -1,0 +1,49 @@
+//! On a device where our tests have never run, a kernel must first give the CPU's answer on a small
+//! batch of its own. One that does not gives way to the portable kernel, and that to a stock backend.
+
+mod cloud;
+mod quadrature;
+mod reference;
+mod trial;
+
+pub(super) use cloud::check as at_points;
+use once_cell::sync::Lazy;
+pub(super) use quadrature::check as at_quadrature_points;
+
+use crate::error::{Error, Result};
+use crate::jit::{self, Jit, Spec};
+use crate::{log, settings};
+
+/// Builds `best`, and checks it if the device calls for that. `portable` is planned only when needed.
+///
+/// With no sound kernel the error is [`Error::Compile`], as if none could be built.
+pub(super) fn first_sound<Plan, Launcher>(
+    jit: &Jit,
+    best: Plan,
+    portable: impl FnOnce() -> Result<Option<Plan>>,
+    spec: impl Fn(&Plan) -> Spec,
+    build: impl Fn(Plan) -> Result<Launcher>,
+    check: impl Fn(&Launcher) -> Result<()>,
+) -> Result<Launcher> {
+    static FORCED: Lazy<Option<bool>> = Lazy::new(|| settings::switch("FERROCEED_SELF_CHECK"));
+    if !FORCED.unwrap_or(!jit.device().is_proven()) {
+        return build(best);
+    }
+    let judge = |launcher: Launcher, spec: &Spec| {
+        jit::uncounted(|| check(&launcher)).map_err(|why| format!("{} failed its self-check: {why}", spec.entry()))?;
+        log::info(&format!("{} passed its self-check", spec.entry()));
+        Ok::<_, String>(launcher)
+    };
+
+    let best_spec = spec(&best);
+    let why = match judge(build(best)?, &best_spec) {
+        Ok(launcher) => return Ok(launcher),
+        Err(why) => why,
+    };
+    let Some(portable) = portable()?.filter(|plan| spec(plan).text() != best_spec.text()) else {
+        return Err(Error::Compile(why));
+    };
+    log::warn(&format!("{why}; trying the slower, portable kernel"));
+    let portable_spec = spec(&portable);
+    judge(build(portable)?, &portable_spec).map_err(Error::Compile)
+}
