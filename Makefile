@@ -12,6 +12,8 @@
 # CEED_SRC       the sources for that, if cargo should not fetch them
 # PRECISION      f64 or f32, for that libCEED
 # CUDA_DIR       the CUDA toolkit; otherwise the one nvcc belongs to, or /usr/local/cuda
+# ROCM_DIR       ROCm; otherwise ROCM_PATH, the one hipcc belongs to, or /opt/rocm
+# GPU_VENDOR     cuda or hip, to overrule the detection
 # HAS_GPU        1 or 0, to overrule the detection
 
 BUILD ?= build
@@ -32,7 +34,7 @@ static:
 	$(CARGO) rustc --release --lib --features static --crate-type staticlib
 
 ifneq ($(filter-out all static,$(MAKECMDGOALS)),)
-  $(foreach path,CURDIR BUILD FERROCEED_LIB CEED_DIR CEED_SRC CUDA_DIR,$(if $(word 2,$($(path))), \
+  $(foreach path,CURDIR BUILD FERROCEED_LIB CEED_DIR CEED_SRC CUDA_DIR ROCM_DIR,$(if $(word 2,$($(path))), \
     $(error "$($(path))" has a space, which neither LD_PRELOAD nor libCEED's build accepts)))
 endif
 
@@ -67,35 +69,46 @@ NVCC := $(abspath $(call first_file,$(CUDA_DIR)/bin/nvcc $(CUDA_DIR)/../../bin/n
 CUDA_FLAGS := -DWITH_CUDA -isystem $(CUDA_TARGET)/include
 CUDA_LIBS := -L$(CUDA_LIB_DIR) -Wl,-rpath,$(CUDA_LIB_DIR) -lcudart -lcublas
 
-ifndef HAS_GPU
-  HAS_GPU := $(shell nvidia-smi -L 2>/dev/null | grep -q '^GPU' && echo 1)
-endif
+# The GPU: NVIDIA's, unless hip.mk finds AMD's
+
+HAS_NVIDIA := $(shell nvidia-smi -L 2>/dev/null | grep -q '^GPU' && echo 1)
+TOOLKIT := $(CUDA_TARGET)
+GPU_COMPILER := $(NVCC)
+GPU_LIBRARY := libcuda.so
+GPU_FLAGS := $(CUDA_FLAGS)
+GPU_LIBS := $(CUDA_LIBS)
+VENDOR_TESTS := gpu/context
+include tests-c/hip/hip.mk
+HAS_GPU ?= $(HAS_NVIDIA)
 
 # libCEED
 
 ifdef CEED_DIR
   HOST := $(abspath $(CEED_DIR))
   $(if $(wildcard $(HOST)/lib/libceed.so),,$(error CEED_DIR has no lib/libceed.so))
-  HOST_HAS_CUDA := $(shell grep -qF libcuda.so $(HOST)/lib/libceed.so && echo 1)
+  HOST_HAS_GPU := $(shell grep -qF $(GPU_LIBRARY) $(HOST)/lib/libceed.so && echo 1)
 else
-  HOST_HAS_CUDA := $(and $(filter 1,$(HAS_GPU)),$(CUDA_TARGET),$(NVCC))
-  HOST := $(abspath $(BUILD))/libceed-$(PRECISION)-$(if $(HOST_HAS_CUDA),cuda,cpu)
+  HOST_HAS_GPU := $(and $(filter 1,$(HAS_GPU)),$(TOOLKIT),$(GPU_COMPILER))
+  HOST := $(abspath $(BUILD))/libceed-$(PRECISION)-$(if $(HOST_HAS_GPU),$(GPU_VENDOR),cpu)
 endif
 SINGLE_HOST := $(abspath $(BUILD))/libceed-f32-cpu
-USE_GPU := $(and $(filter 1,$(HAS_GPU)),$(HOST_HAS_CUDA))
-USE_TOOLKIT := $(and $(USE_GPU),$(CUDA_TARGET))
-NO_GPU_REASON := $(if $(filter 1,$(HAS_GPU)),libCEED has no CUDA backends,no NVIDIA GPU was found)
+USE_GPU := $(and $(filter 1,$(HAS_GPU)),$(HOST_HAS_GPU))
+USE_TOOLKIT := $(and $(USE_GPU),$(TOOLKIT))
+NO_GPU_REASON := $(if $(filter 1,$(HAS_GPU)),libCEED has no /gpu/$(GPU_VENDOR) backends,no GPU was found)
 
 SOURCES := $(or $(CEED_SRC),$(BUILD)/libceed-src)
 $(BUILD)/libceed-src/Makefile:
 	CARGO=$(CARGO) scripts/fetch-libceed.sh $(@D)
 
 $(abspath $(BUILD))/libceed-%-cpu/lib/libceed.so: | $(SOURCES)/Makefile
-	+@scripts/build-libceed.sh $(SOURCES) $(@D:/lib=) $* CUDA_DIR=
+	+@scripts/build-libceed.sh $(SOURCES) $(@D:/lib=) $* CUDA_DIR= ROCM_DIR=
 
 $(abspath $(BUILD))/libceed-%-cuda/lib/libceed.so: | $(SOURCES)/Makefile
 	+@scripts/build-libceed.sh $(SOURCES) $(@D:/lib=) $* \
-	  CUDA_DIR=$(CUDA_TARGET) NVCC=$(NVCC) CUDA_ARCH=$(or $(CUDA_ARCH),native)
+	  CUDA_DIR=$(CUDA_TARGET) NVCC=$(NVCC) CUDA_ARCH=$(or $(CUDA_ARCH),native) ROCM_DIR=
+
+$(abspath $(BUILD))/libceed-%-hip/lib/libceed.so: | $(SOURCES)/Makefile
+	+@scripts/build-libceed.sh $(SOURCES) $(@D:/lib=) $* CUDA_DIR= ROCM_DIR=$(TOOLKIT)
 
 # C programs
 
@@ -132,7 +145,7 @@ $(BUILD)/$1/bench.bin: $(BENCH:%.c=$(BUILD)/$1/%.o) $(BUILD)/$1/support.a
 -include $(wildcard $(BUILD)/$1/*/*.d $(BUILD)/$1/*/*/*.d)
 endef
 
-$(eval $(call variant,main,$(HOST),$(if $(USE_TOOLKIT),$(CUDA_FLAGS)),$(if $(USE_TOOLKIT),$$(CUDA_LIBS))))
+$(eval $(call variant,main,$(HOST),$(if $(USE_TOOLKIT),$(GPU_FLAGS)),$(if $(USE_TOOLKIT),$$(GPU_LIBS))))
 $(eval $(call variant,asan,$(HOST),-fsanitize=address))
 $(eval $(call variant,single,$(SINGLE_HOST)))
 $(eval $(call variant,cuda-lint,$(HOST),$(CUDA_FLAGS)))
@@ -140,7 +153,7 @@ $(eval $(call variant,cuda-lint,$(HOST),$(CUDA_FLAGS)))
 # Commands
 
 EMULATOR := /cpu/self/ferroceed
-BEST_RESOURCE := $(if $(USE_GPU),/gpu/cuda/shared,$(EMULATOR))
+BEST_RESOURCE := $(if $(USE_GPU),/gpu/$(GPU_VENDOR)/shared,$(EMULATOR))
 ANNOUNCE := echo "Running on $(if $(USE_GPU),the GPU,the CPU emulator: $(NO_GPU_REASON))."
 
 include tests-c/checks.mk
@@ -160,10 +173,10 @@ bench:
 	@scripts/run-bench.sh $(BUILD)/main/bench.bin $(LIBRARY) $(BEST_RESOURCE) $(BUILD)/bench $(BENCH_ARGS)
 
 PORTABLE_C := $(wildcard tests-c/*.c examples/*.c) $(SUPPORT) $(BENCH)
-CUDA_C := $(wildcard tests-c/gpu/*.c) $(shell grep -l WITH_CUDA $(PORTABLE_C))
+CUDA_C := $(wildcard tests-c/gpu/*.c) $(shell grep -l support/device.h $(PORTABLE_C)) tests-c/support/device.c
 
 lint-c:
-	shellcheck $(wildcard scripts/*.sh tests-c/*.sh)
+	shellcheck $(wildcard scripts/*.sh tests-c/*.sh tests-c/hip/*/*.sh .ci/hip)
 	@$(MAKE) $(PARALLEL) -s $(PORTABLE_C:%.c=$(BUILD)/main/%.o) \
 	  $(if $(CUDA_TARGET),$(CUDA_C:%.c=$(BUILD)/cuda-lint/%.o))
 	@echo "$(if $(CUDA_TARGET),Every C file compiles cleanly,SKIP: GPU-only C code: no CUDA headers)."

@@ -7,11 +7,19 @@
 
 enum { GEMM_SIZE = 8192 };
 
-#ifdef WITH_CUDA
+#if defined(WITH_CUDA)
 #include <cublas_v2.h>
+#define BLAS(name) cublas##name
+#define NO_TRANSPOSE CUBLAS_OP_N
+#elif defined(WITH_HIPBLAS)
+#include <hipblas/hipblas.h>
+#define BLAS(name) hipblas##name
+#define NO_TRANSPOSE HIPBLAS_OP_N
+#endif
 
+#ifdef BLAS
 typedef struct {
-  cublasHandle_t handle;
+  BLAS(Handle_t) handle;
   Buffers buffers;
 } Gemm;
 
@@ -20,17 +28,17 @@ static void run_gemm(const void *context) {
   const CeedScalar one = 1, zero = 0;
   const int n = GEMM_SIZE;
   if (_Generic(one, float
-               : cublasSgemm, double
-               : cublasDgemm)(gemm->handle, CUBLAS_OP_N, CUBLAS_OP_N, n, n, n, &one,
+               : BLAS(Sgemm), double
+               : BLAS(Dgemm))(gemm->handle, NO_TRANSPOSE, NO_TRANSPOSE, n, n, n, &one,
                               gemm->buffers.u, n, gemm->buffers.x, n, &zero, gemm->buffers.v, n))
-    die("cuBLAS failed to multiply");
+    die("the BLAS failed to multiply");
 }
 
 static double measure_gemm(Buffers buffers) {
   Gemm gemm = {.buffers = buffers};
-  if (cublasCreate(&gemm.handle)) die("cuBLAS failed to start");
+  if (BLAS(Create)(&gemm.handle)) die("the BLAS failed to start");
   const double seconds = time_back_to_back((Task){run_gemm, &gemm});
-  cublasDestroy(gemm.handle);
+  BLAS(Destroy)(gemm.handle);
   return 2 * pow(GEMM_SIZE, 3) / seconds;
 }
 #endif
@@ -39,7 +47,10 @@ static double measure_gemm(Buffers buffers) {
 static size_t copy_length(double traffic) { return ceil(traffic / (2 * sizeof(CeedScalar))); }
 
 size_t roofline_buffer_length(double traffic) {
-  return fmax(copy_length(traffic), device_is_gpu() ? GEMM_SIZE * GEMM_SIZE : 0);
+#ifdef BLAS
+  if (device_is_gpu()) return fmax(copy_length(traffic), GEMM_SIZE * GEMM_SIZE);
+#endif
+  return copy_length(traffic);
 }
 
 void roofline_copy(const void *context) {
@@ -54,7 +65,7 @@ Roofline roofline_measure(Buffers buffers, double traffic) {
 
   // The copy is timed on both sides of the GEMM: clocks may be idle before it, or throttled after.
   roofline.copy_seconds = time_back_to_back(copy);
-#ifdef WITH_CUDA
+#ifdef BLAS
   if (device_is_gpu()) roofline.flops_per_second = measure_gemm(buffers);
 #endif
   roofline.copy_seconds = fmin(roofline.copy_seconds, time_back_to_back(copy));

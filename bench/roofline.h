@@ -1,11 +1,11 @@
-// The speeds that no kernel can beat: a device-to-device copy, and a large cuBLAS GEMM.
+// The speeds that no kernel can beat: a device-to-device copy, and a large GEMM from the vendor's BLAS.
 #pragma once
 
 #include "support/batch.h"
 
 typedef struct {
   double bytes_per_second;
-  double flops_per_second; // infinite on the host, where only the copy is measured
+  double flops_per_second; // infinite without a BLAS, when only the copy is measured
   Buffers buffers;
   size_t copy_length;
   double copy_seconds;

@@ -28,19 +28,19 @@ static double host_clock(void) {
 }
 
 static double time_once(Task task, int count) {
-#ifdef WITH_CUDA
+#ifdef GPU
   if (device_is_gpu()) {
-    static cudaEvent_t start, stop;
+    static GPU(Event_t) start, stop;
     float milliseconds;
     if (!start) {
-      CUDA(cudaEventCreate(&start));
-      CUDA(cudaEventCreate(&stop));
+      GPU_CALL(EventCreate(&start));
+      GPU_CALL(EventCreate(&stop));
     }
-    CUDA(cudaEventRecord(start, 0));
+    GPU_CALL(EventRecord(start, 0));
     repeat(task, count);
-    CUDA(cudaEventRecord(stop, 0));
-    CUDA(cudaEventSynchronize(stop));
-    CUDA(cudaEventElapsedTime(&milliseconds, start, stop));
+    GPU_CALL(EventRecord(stop, 0));
+    GPU_CALL(EventSynchronize(stop));
+    GPU_CALL(EventElapsedTime(&milliseconds, start, stop));
     return 1e-3 * milliseconds;
   }
 #endif

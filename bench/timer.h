@@ -1,4 +1,4 @@
-// Median times in seconds: by CUDA events on the GPU, else by the host's clock.
+// Median times in seconds: by events on the GPU, else by the host's clock.
 #pragma once
 
 typedef struct {

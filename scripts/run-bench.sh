@@ -26,7 +26,7 @@ run() {
   if [ "$backend" = ferroceed ]; then
     LD_PRELOAD=$library "$bench" "$@" "$resource"
   else
-    env -u LD_PRELOAD "$bench" "$@" "/gpu/cuda/$backend"
+    env -u LD_PRELOAD "$bench" "$@" "$(echo "$resource" | cut -d/ -f1-3)/$backend"
   fi
 }
 

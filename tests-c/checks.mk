@@ -12,7 +12,7 @@ HUGE ?= $(if $(RUNNER),0,1)
 
 ifndef RESOURCES
   RESOURCES := $(EMULATOR) $(EMULATOR):order=reverse $(EMULATOR):order=shuffle \
-    $(if $(USE_GPU),/gpu/cuda/shared /gpu/cuda/magma /gpu/cuda/magma/det)
+    $(if $(USE_GPU),$(addprefix /gpu/$(GPU_VENDOR)/,shared magma magma/det))
   OLDER_MODELS := $(EMULATOR):order=shuffle:model=sm_80 $(EMULATOR):order=reverse:model=sm_70
 endif
 ON_GPU := $(filter /gpu/%,$(RESOURCES))
@@ -57,7 +57,8 @@ ifneq ($(ON_GPU),)
   $(call suite,gpu,$(ON_GPU))
   $(call program,gpu-gen,main,tests-c/gpu/gen,$(PRELOAD) $(RUNNER),$(ON_GPU))
   ifneq ($(USE_TOOLKIT),)
-    $(call program,gpu-context,main,tests-c/gpu/context,$(PRELOAD) $(RUNNER),$(ON_GPU))
+    $(foreach test,$(VENDOR_TESTS), \
+      $(call program,gpu-$(notdir $(test)),main,tests-c/$(test),$(PRELOAD) $(RUNNER),$(ON_GPU)))
     $(call program,gpu-device_id,main,tests-c/gpu/device_id,$(PRELOAD),$(ON_GPU))
     ifeq ($(HUGE),1)
       $(call program,gpu-huge,main,tests-c/gpu/huge,$(PRELOAD) $(RUNNER),$(firstword $(ON_GPU)))
@@ -65,7 +66,7 @@ ifneq ($(ON_GPU),)
       $(call skip,gpu-huge,HUGE is 0)
     endif
   else
-    $(foreach test,context device_id huge,$(call skip,gpu-$(test),no CUDA toolkit was found))
+    $(foreach test,context device_id huge,$(call skip,gpu-$(test),no GPU toolkit was found))
   endif
 else
   $(foreach name,shared magma magma-det, \

@@ -9,16 +9,21 @@
 #include <ceed/backend.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct {
   const char *resource, *register_function, *init_function;
 } Entry;
 
 static const Entry emulator = {"/cpu/self/ferroceed", "FerroceedRegisterEmulator", NULL};
-static const Entry cuda_entries[] = {
+static const Entry gpu_entries[] = {
+#ifdef WITH_HIP
+    {"/gpu/hip/shared", "CeedRegister_Hip_Shared", "CeedInit_Hip_shared"},
+#else
     {"/gpu/cuda/shared", "CeedRegister_Cuda_Shared", "CeedInit_Cuda_shared"},
-    {"/gpu/cuda/magma", "CeedRegister_Magma", "CeedInit_Magma"},
-    {"/gpu/cuda/magma/det", "CeedRegister_Magma_Det", "CeedInit_Magma_Det"},
+#endif
+    {GPU_PREFIX "/magma", "CeedRegister_Magma", "CeedInit_Magma"},
+    {GPU_PREFIX "/magma/det", "CeedRegister_Magma_Det", "CeedInit_Magma_Det"},
 };
 
 // The entry that the next child process tests.
@@ -70,14 +75,14 @@ static void under_own_name(void) {
 // Here gen cannot reach stock shared, and builds its operators on our bases.
 static void beneath_gen(void) {
   call(entry.register_function);
-  Ceed gen = ceed_open("/gpu/cuda/gen");
+  Ceed gen = ceed_open(GPU_PREFIX "/gen");
   check_operator(gen, gen, hex_diffusion);
   MUST(CeedDestroy(&gen));
 }
 
 static void own_name_without_driver(void) {
-  if (cuda_driver_works()) {
-    test_skip("this machine has a CUDA driver");
+  if (cuda_driver_works() || strcmp(GPU_PREFIX, "/gpu/cuda")) {
+    test_skip("this machine has a GPU driver");
     return;
   }
   register_stand_in_ref();
@@ -87,7 +92,7 @@ static void own_name_without_driver(void) {
 
 // libCEED 0.12's table has three free slots, and aborts when it overflows.
 static void everything_at_once(void) {
-  for (size_t i = 0; i < COUNT(cuda_entries); i++) call(cuda_entries[i].register_function);
+  for (size_t i = 0; i < COUNT(gpu_entries); i++) call(gpu_entries[i].register_function);
   call("CeedRegister_Hip_Shared");
   find("CeedInit_Hip_shared");
   Ceed cpu = ceed_open("/cpu/self");
@@ -112,8 +117,8 @@ int main(int argc, char **argv) {
   if (plugin_symbol("FerroceedGetLaunchCount")) die("run this without LD_PRELOAD");
   const bool on_gpu = resource_is_gpu(argv[1]);
 
-  for (size_t i = 0; i < COUNT(cuda_entries); i++) {
-    entry = cuda_entries[i];
+  for (size_t i = 0; i < COUNT(gpu_entries); i++) {
+    entry = gpu_entries[i];
     if (on_gpu) {
       test_register_function();
       run(entry.init_function, "under the caller's own name", under_own_name);
@@ -122,7 +127,7 @@ int main(int argc, char **argv) {
     }
   }
 
-  entry = on_gpu ? cuda_entries[0] : emulator;
+  entry = on_gpu ? gpu_entries[0] : emulator;
   if (on_gpu) run(entry.register_function, "leaves gen's answers right", beneath_gen);
   else test_register_function();
   test_in_child("registering everything leaves stock its slots", everything_at_once);

@@ -13,9 +13,9 @@ typedef struct {
 } Identity;
 
 static const Identity identities[] = {
-    {"/gpu/cuda/shared", "/gpu/cuda/ref", true, CEED_MEM_DEVICE},
-    {"/gpu/cuda/magma", "/gpu/cuda/ref", false, CEED_MEM_DEVICE},
-    {"/gpu/cuda/magma/det", "/gpu/cuda/magma", true, CEED_MEM_DEVICE},
+    {GPU_PREFIX "/shared", GPU_PREFIX "/ref", true, CEED_MEM_DEVICE},
+    {GPU_PREFIX "/magma", GPU_PREFIX "/ref", false, CEED_MEM_DEVICE},
+    {GPU_PREFIX "/magma/det", GPU_PREFIX "/magma", true, CEED_MEM_DEVICE},
     {"/cpu/self/ferroceed", "/cpu/self/ref/serial", true, CEED_MEM_HOST},
 };
 
@@ -62,9 +62,9 @@ static void test(Ceed ceed) {
   MUST(CeedDestroy(&cpu));
 
   if (resource_is_gpu(identity.name)) {
-    test_case("leaves /gpu/cuda to gen");
-    Ceed gpu = ceed_open("/gpu/cuda");
-    expect_name(gpu, "/gpu/cuda/gen");
+    test_case("leaves " GPU_PREFIX " to gen");
+    Ceed gpu = ceed_open(GPU_PREFIX);
+    expect_name(gpu, GPU_PREFIX "/gen");
     MUST(CeedDestroy(&gpu));
   }
 }

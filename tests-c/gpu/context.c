@@ -44,7 +44,7 @@ static void run_in_foreign_context(Ceed ceed, Apply apply, Buffers buffers) {
   int device;
 
   device_wait();
-  CUDA(cudaGetDevice(&device));
+  GPU_CALL(GetDevice(&device));
   MUST(get_current(&own));
   MUST(create(&foreign, 0, device));
   expect_runs(ceed, &batch);
@@ -65,7 +65,7 @@ static void run_behind_slow_write(Ceed ceed, Apply apply, Buffers buffers) {
   Batch batch = batch_open(ceed, apply, buffers);
   device_fill_nan(buffers.u, LENGTH);
   device_wait();
-  CUDA(cudaLaunchHostFunc(0, stall, NULL));
+  GPU_CALL(LaunchHostFunc(0, stall, NULL));
   device_copy(buffers.u, buffers.x, LENGTH);
   expect_runs(ceed, &batch);
   expect_right(&batch);

@@ -15,16 +15,16 @@ static const char *with_device_id(int device) {
 static void expect_runs_on(const char *resource, int expected) {
   Ceed ceed = ceed_open(resource);
   int device;
-  CUDA(cudaGetDevice(&device));
+  GPU_CALL(GetDevice(&device));
   expect(device == expected, "device %d is current", device);
   check_served(ceed);
   MUST(CeedDestroy(&ceed));
-  CUDA(cudaSetDevice(0));
+  GPU_CALL(SetDevice(0));
 }
 
 static void test(Ceed ceed) {
   int num_devices;
-  CUDA(cudaGetDeviceCount(&num_devices));
+  GPU_CALL(GetDeviceCount(&num_devices));
 
   test_case("device_id=0");
   expect_runs_on(with_device_id(0), 0);
@@ -32,7 +32,7 @@ static void test(Ceed ceed) {
   test_case("device_id=1, and no suffix while device 1 is current");
   if (num_devices > 1) {
     expect_runs_on(with_device_id(1), 1);
-    CUDA(cudaSetDevice(1));
+    GPU_CALL(SetDevice(1));
     expect_runs_on(test_resource(), 1);
   } else {
     test_skip("this machine has one GPU");

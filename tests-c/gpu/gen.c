@@ -1,4 +1,4 @@
-// /gpu/cuda/gen reads basis data directly. It must get stock's, and never misread ours.
+// gen reads basis data directly. It must get stock's, and never misread ours.
 #include "support/check_operator.h"
 #include "support/harness.h"
 
@@ -14,7 +14,7 @@ static void check(Ceed gen, Ceed ceed, OperatorSpec spec) {
 }
 
 static void test(Ceed ceed) {
-  Ceed gen = ceed_open("/gpu/cuda/gen");
+  Ceed gen = ceed_open(GPU_PREFIX "/gen");
   check(gen, ceed, hex_diffusion);
   // With fewer points than nodes, gen does without the collocated gradient. After 0.12 it gets this
   // operator wrong with stock's own bases, with or without ferroceed.

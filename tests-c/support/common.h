@@ -9,6 +9,12 @@
 // ApplyAdd, batched AtPoints and reference-counted getters all came after release 0.12.
 #define HOST_AFTER_0_12 CEED_VERSION_GE(0, 13, 0)
 
+#ifdef WITH_HIP
+#define GPU_PREFIX "/gpu/hip"
+#else
+#define GPU_PREFIX "/gpu/cuda"
+#endif
+
 #define COUNT(array) (sizeof(array) / sizeof((array)[0]))
 #define EPSILON (sizeof(CeedScalar) == sizeof(float) ? FLT_EPSILON : DBL_EPSILON)
 

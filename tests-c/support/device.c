@@ -5,15 +5,15 @@
 
 static bool on_gpu;
 
-#ifdef WITH_CUDA
-#define EITHER(gpu_call, host_call) (on_gpu ? CUDA(gpu_call) : (void)(host_call))
+#ifdef GPU
+#define EITHER(gpu_call, host_call) (on_gpu ? GPU_CALL(gpu_call) : (void)(host_call))
 
-void cuda_must_succeed(cudaError_t error, const char *call) {
-  if (error != cudaSuccess) die("%s: %s", call, cudaGetErrorString(error));
+void gpu_must_succeed(GPU(Error_t) error, const char *call) {
+  if (error != GPU(Success)) die("%s: %s", call, GPU(GetErrorString)(error));
 }
 #else
 #define EITHER(gpu_call, host_call)                                                                \
-  (on_gpu ? die("this program was built without the CUDA toolkit") : (void)(host_call))
+  (on_gpu ? die("this program was built without a GPU toolkit") : (void)(host_call))
 #endif
 
 void device_select(Ceed ceed) {
@@ -26,30 +26,30 @@ bool device_is_gpu(void) { return on_gpu; }
 
 CeedScalar *device_allocate(size_t count) {
   const size_t bytes = (count ? count : 1) * sizeof(CeedScalar);
-#ifdef WITH_CUDA
+#ifdef GPU
   if (on_gpu) {
     void *array;
-    if (cudaMalloc(&array, bytes) == cudaSuccess) return array;
+    if (GPU(Malloc)(&array, bytes) == GPU(Success)) return array;
     // Clears the error, so that libCEED does not take it for its own.
-    const cudaError_t error = cudaGetLastError();
-    if (error != cudaErrorMemoryAllocation) cuda_must_succeed(error, "cudaMalloc");
+    const GPU(Error_t) error = GPU(GetLastError)();
+    if (error != GPU(ErrorMemoryAllocation)) gpu_must_succeed(error, "Malloc");
     return NULL;
   }
 #endif
   return malloc(bytes);
 }
 
-void device_free(CeedScalar *array) { EITHER(cudaFree(array), free(array)); }
+void device_free(CeedScalar *array) { EITHER(Free(array), free(array)); }
 
 void device_copy(CeedScalar *to, const CeedScalar *from, size_t count) {
   const size_t bytes = count * sizeof *to;
-  EITHER(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDeviceToDevice, 0), memcpy(to, from, bytes));
+  EITHER(MemcpyAsync(to, from, bytes, GPU(MemcpyDeviceToDevice), 0), memcpy(to, from, bytes));
 }
 
 // All bits set is NaN in either precision.
 void device_fill_nan(CeedScalar *array, size_t count) {
   const size_t bytes = count * sizeof *array;
-  EITHER(cudaMemsetAsync(array, 0xff, bytes, 0), memset(array, 0xff, bytes));
+  EITHER(MemsetAsync(array, 0xff, bytes, 0), memset(array, 0xff, bytes));
 }
 
 // Repeats one block by doubling. Its length is prime, so that elements do not repeat with it.
@@ -59,7 +59,7 @@ void device_fill_random(CeedScalar *array, size_t count) {
   CeedScalar *block = random_scalars(filled);
   const size_t bytes = filled * sizeof *block;
 
-  EITHER(cudaMemcpy(array, block, bytes, cudaMemcpyHostToDevice), memcpy(array, block, bytes));
+  EITHER(Memcpy(array, block, bytes, GPU(MemcpyHostToDevice)), memcpy(array, block, bytes));
   free(block);
   for (; filled < count; filled *= 2)
     device_copy(&array[filled], array, count - filled < filled ? count - filled : filled);
@@ -67,7 +67,7 @@ void device_fill_random(CeedScalar *array, size_t count) {
 
 void device_fetch(CeedScalar *to_host, const CeedScalar *from, size_t count) {
   const size_t bytes = count * sizeof *from;
-  EITHER(cudaMemcpy(to_host, from, bytes, cudaMemcpyDeviceToHost), memcpy(to_host, from, bytes));
+  EITHER(Memcpy(to_host, from, bytes, GPU(MemcpyDeviceToHost)), memcpy(to_host, from, bytes));
 }
 
-void device_wait(void) { EITHER(cudaDeviceSynchronize(), 0); }
+void device_wait(void) { EITHER(DeviceSynchronize(), 0); }

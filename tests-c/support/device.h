@@ -1,13 +1,20 @@
-// Memory where a resource keeps its vectors: the GPU's through the CUDA runtime, or the host's.
+// Memory where a resource keeps its vectors: the GPU's through its runtime, or the host's.
 #pragma once
 
 #include "common.h"
 
-#ifdef WITH_CUDA
+// The two runtimes differ only in the prefix of their names.
+#if defined(WITH_CUDA)
 #include <cuda_runtime.h>
+#define GPU(name) cuda##name
+#elif defined(WITH_HIP)
+#include <hip/hip_runtime_api.h>
+#define GPU(name) hip##name
+#endif
 
-#define CUDA(call) cuda_must_succeed((call), #call)
-void cuda_must_succeed(cudaError_t error, const char *call);
+#ifdef GPU
+#define GPU_CALL(call) gpu_must_succeed(GPU(call), #call)
+void gpu_must_succeed(GPU(Error_t) error, const char *call);
 #endif
 
 // Picks the memory that the other functions use.
