@@ -4,6 +4,8 @@
 # make test     the Rust tests, then test-c
 # make test-c   the C suite and the examples (settings in tests-c/checks.mk)
 # make bench    times against the roofline and stock libCEED (BENCH_ARGS: see bench --help)
+# make bench-startup
+#               the time to a basis's first results, against stock (SHAPES: dim,P,Q ...)
 # make lint-c   shellcheck, and every C file with warnings as errors
 #
 # BUILD          where outputs go
@@ -21,7 +23,7 @@ PRECISION ?= f64
 CARGO ?= cargo
 CFLAGS ?= -O2 -g
 
-.PHONY: all static demo test test-c bench lint-c clean FORCE
+.PHONY: all static demo test test-c bench bench-startup lint-c clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SUFFIXES:
@@ -120,7 +122,7 @@ BENCH := $(wildcard bench/*.c)
 # Sources are named by absolute path because libCEED finds a QFunction's text through __FILE__.
 define variant
 $1_COMPILE := $(CC) $(STRICT) $(CFLAGS) -isystem $2/include $3
-$1_LIBS := $(LDFLAGS) -L$2/lib -Wl,-rpath,$2/lib,--allow-shlib-undefined -lceed $4 -ldl -lm
+$1_LIBS := $(LDFLAGS) -L$2/lib -Wl,-rpath,$2/lib,--allow-shlib-undefined -lceed $4 -pthread -ldl -lm
 
 $(BUILD)/$1/flags: FORCE
 	@mkdir -p $$(@D)
@@ -139,6 +141,9 @@ $(BUILD)/$1/examples/%.bin: $(BUILD)/$1/examples/%.o
 $(BUILD)/$1/tests-c/%.bin: $(BUILD)/$1/tests-c/%.o $(BUILD)/$1/support.a
 	@$$($1_COMPILE) $$^ $$($1_LIBS) -o $$@
 
+$(BUILD)/$1/bench-startup.bin: $(BUILD)/$1/bench/startup/main.o $(BUILD)/$1/support.a
+	@$$($1_COMPILE) $$^ $$($1_LIBS) -o $$@
+
 $(BUILD)/$1/bench.bin: $(BENCH:%.c=$(BUILD)/$1/%.o) $(BUILD)/$1/support.a
 	@$$($1_COMPILE) $$^ $$($1_LIBS) -o $$@
 
@@ -154,6 +159,7 @@ $(eval $(call variant,cuda-lint,$(HOST),$(CUDA_FLAGS)))
 
 EMULATOR := /cpu/self/ferroceed
 BEST_RESOURCE := $(if $(USE_GPU),/gpu/$(GPU_VENDOR)/shared,$(EMULATOR))
+BENCH_STARTUP := $(BUILD)/main/bench-startup.bin
 ANNOUNCE := echo "Running on $(if $(USE_GPU),the GPU,the CPU emulator: $(NO_GPU_REASON))."
 
 include tests-c/checks.mk
@@ -172,11 +178,17 @@ bench:
 	@$(ANNOUNCE)
 	@scripts/run-bench.sh $(BUILD)/main/bench.bin $(LIBRARY) $(BEST_RESOURCE) $(BUILD)/bench $(BENCH_ARGS)
 
-PORTABLE_C := $(wildcard tests-c/*.c examples/*.c) $(SUPPORT) $(BENCH)
+bench-startup:
+	@$(MAKE) $(PARALLEL) -s $(LIBRARY) $(BENCH_STARTUP)
+	@$(ANNOUNCE)
+	@bench/startup/run.sh $(BENCH_STARTUP) $(LIBRARY) $(BEST_RESOURCE) $(BUILD)/bench-startup $(SHAPES)
+
+PORTABLE_C := $(wildcard tests-c/*.c examples/*.c bench/startup/*.c) \
+  $(wildcard $(patsubst %,tests-c/%/*.c,cache loading stand_in_cuda)) tests-c/abi_1_0/contract.c $(SUPPORT) $(BENCH)
 CUDA_C := $(wildcard tests-c/gpu/*.c) $(shell grep -l support/device.h $(PORTABLE_C)) tests-c/support/device.c
 
 lint-c:
-	shellcheck $(wildcard scripts/*.sh tests-c/*.sh tests-c/hip/*/*.sh .ci/hip)
+	shellcheck -x $(wildcard scripts/*.sh tests-c/*.sh tests-c/*/*.sh tests-c/*/*/*.sh bench/*/*.sh .ci/hip .ci/loading)
 	@$(MAKE) $(PARALLEL) -s $(PORTABLE_C:%.c=$(BUILD)/main/%.o) \
 	  $(if $(CUDA_TARGET),$(CUDA_C:%.c=$(BUILD)/cuda-lint/%.o))
 	@echo "$(if $(CUDA_TARGET),Every C file compiles cleanly,SKIP: GPU-only C code: no CUDA headers)."

@@ -4,6 +4,7 @@
 # CHECKS     run only the jobs whose names match these make patterns, such as gpu-dense%
 # RUNNER     a prefix for the programs that launch kernels, such as compute-sanitizer
 # HUGE       1 or 0: whether to run the cases that take 17 GB of GPU memory (0 with a RUNNER)
+# VALGRIND   the valgrind to check a few programs with; without it, those jobs are skipped
 # TEST_ARGS  options for the kernel tests; --core keeps one shape for each kind of kernel
 
 RESULTS := $(BUILD)/results
@@ -41,11 +42,13 @@ sharded = $(foreach i,0 1 2 3, \
 suite = \
   $(call sharded,$1,main,dense,$(PRELOAD) $(RUNNER),$2 $3) \
   $(foreach test,tensor points,$(call sharded,$1,main,$(test),$(PRELOAD) $(RUNNER),$2)) \
-  $(foreach test,operators worked_cases bad_input lifetime, \
+  $(foreach test,operators worked_cases bad_input lifetime limits, \
     $(call program,$1-$(test),main,tests-c/$(test),$(PRELOAD) $(RUNNER),$2)) \
   $(foreach example,poisson curl_curl particles, \
     $(call program,$1-$(example),main,examples/$(example),$(PRELOAD) $(RUNNER),$(firstword $2))) \
   $(call program,$1-kernel_reuse,main,tests-c/kernel_reuse,$(PRELOAD) FERROCEED_CACHE_DIR=off $(RUNNER),$2) \
+  $(call program,$1-threads,main,tests-c/threads,$(PRELOAD) FERROCEED_CACHE_DIR=off,$(firstword $2)) \
+  $(call program,$1-exit,main,tests-c/exit,$(PRELOAD),$(firstword $2)) \
   $(call program,$1-resources,main,tests-c/resources,$(PRELOAD),$2) \
   $(call program,$1-registration,main,tests-c/registration,FERROCEED_LIB=$(LIBRARY),$(firstword $2))
 
@@ -53,9 +56,37 @@ suite = \
 core = $(foreach test,$3, \
   $(call program,$1-$(test),$1,tests-c/$(test),$(PRELOAD) $2,--core $(lastword $(ON_CPU))))
 
+# $(call under_valgrind,VARIANT,TESTS)
+under_valgrind = $(if $(VALGRIND),$(foreach test,$2, \
+  $(call program,valgrind-$1-$(test),$1,tests-c/$(test),$(PRELOAD) $(VALGRIND) $(VALGRIND_FLAGS), \
+    $(firstword $(ON_CPU)))),$(call skip,valgrind-$1,VALGRIND is not set))
+VALGRIND_FLAGS := --quiet --error-exitcode=3 --leak-check=full --errors-for-leak-kinds=definite \
+  --show-leak-kinds=definite
+
+# Libraries that tests put in place of others.
+BUILD_SHIM = mkdir -p $(@D) && $(CC) $(STRICT) $(CFLAGS) -shared -fPIC -Wl,-soname,$(@F) -o $@ $< -ldl
+SHIMS := $(abspath $(BUILD))/shims
+$(SHIMS)/faults.so: tests-c/cache/faults.c
+	@$(BUILD_SHIM)
+# Named so that ferroceed takes it for NVRTC, and finds the rest in the one that libCEED uses.
+$(SHIMS)/libnvrtc.so.refusing: tests-c/gpu/refusing_nvrtc.c $(BUILD)/main/flags $(HOST)/lib/libceed.so
+	@$(BUILD_SHIM) -Wl,--no-as-needed $$(ldd $(HOST)/lib/libceed.so | awk '/libnvrtc\.so/ { print $$3 }')
+
+include tests-c/stand_in_cuda/build.mk
+include tests-c/loading/checks.mk
+
 ifneq ($(ON_GPU),)
   $(call suite,gpu,$(ON_GPU))
   $(call program,gpu-gen,main,tests-c/gpu/gen,$(PRELOAD) $(RUNNER),$(ON_GPU))
+  ifeq ($(if $(USE_TOOLKIT),$(GPU_VENDOR)),cuda)
+    $(call program,gpu-own_context,main,tests-c/gpu/own_context,$(PRELOAD) $(RUNNER),$(firstword $(ON_GPU)))
+    $(call program,gpu-memory,main,tests-c/memory,$(PRELOAD),$(firstword $(ON_GPU)))
+    $(call program,gpu-fallback,main,tests-c/gpu/fallback, \
+      $(PRELOAD):$(SHIMS)/libnvrtc.so.refusing FERROCEED_CACHE_DIR=off,$(ON_GPU))
+    $(RESULTS)/gpu-fallback.log: $(SHIMS)/libnvrtc.so.refusing
+  else
+    $(foreach test,own_context memory fallback,$(call skip,gpu-$(test),it needs the CUDA toolkit))
+  endif
   ifneq ($(USE_TOOLKIT),)
     $(foreach test,$(VENDOR_TESTS), \
       $(call program,gpu-$(notdir $(test)),main,tests-c/$(test),$(PRELOAD) $(RUNNER),$(ON_GPU)))
@@ -73,6 +104,10 @@ else
     $(call skip,gpu-$(name),$(if $(USE_GPU),not in RESOURCES,$(NO_GPU_REASON))))
 endif
 
+SERVED := $(BUILD)/main/tests-c/loading/served.bin
+WHO_ANSWERS := $(BUILD)/main/tests-c/loading/who_answers.bin
+SMALL_SHAPE := 2,2,3
+
 ifneq ($(ON_CPU),)
   ifneq ($(wildcard $(shell $(CC) -print-file-name=libasan.so)),)
     $(call core,asan,ASAN_OPTIONS=verify_asan_link_order=0,dense tensor points lifetime)
@@ -85,6 +120,14 @@ ifneq ($(ON_CPU),)
     $(call skip,single,with CEED_DIR it needs CEED_SRC)
   endif
   $(call suite,emulator,$(ON_CPU),$(OLDER_MODELS))
+  $(call program,emulator-memory,main,tests-c/memory,$(PRELOAD),$(firstword $(ON_CPU)))
+  $(call under_valgrind,main,lifetime bad_input worked_cases)
+  $(call program,stand_in_cuda,main,tests-c/stand_in_cuda/books,$(WITH_STAND_IN_CUDA))
+  $(RESULTS)/stand_in_cuda.log: $(STAND_IN_CUDA_FILES)
+  $(call job,settings,$(SERVED) $(WHO_ANSWERS),tests-c/settings.sh $(LIBRARY) $(SERVED) $(WHO_ANSWERS))
+  $(call job,cache,$(SERVED) $(SHIMS)/faults.so,tests-c/cache/processes.sh $(LIBRARY) $(SERVED) $(SHIMS)/faults.so)
+  $(call job,emulator-bench-startup,$(BENCH_STARTUP), \
+    bench/startup/run.sh $(BENCH_STARTUP) $(LIBRARY) $(firstword $(ON_CPU)) $(RESULTS)/startup $(SMALL_SHAPE))
   $(call job,emulator-bench,$(BUILD)/main/bench.bin,scripts/run-bench.sh $(BUILD)/main/bench.bin \
     $(LIBRARY) $(firstword $(ON_CPU)) $(RESULTS)/bench --shapes bench/smoke.csv)
 else
@@ -95,6 +138,9 @@ $(call program,without_gpu,main,tests-c/without_gpu,$(PRELOAD))
 $(call job,preload_shell,,tests-c/preload_shell.sh $(LIBRARY))
 
 LOGS := $(patsubst %,$(RESULTS)/%.log,$(filter $(CHECKS),$(JOBS)))
+
+# It fills the GPU, so it waits for every other job.
+$(RESULTS)/gpu-memory.log: | $(filter-out %/gpu-memory.log,$(LOGS))
 
 test-c:
 	$(if $(LOGS),,$(error CHECKS matches none of: $(JOBS)))

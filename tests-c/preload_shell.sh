@@ -2,12 +2,9 @@
 # Usage: preload_shell.sh LIBRARY
 # Job scripts export LD_PRELOAD to shells and launchers that have no libCEED.
 set -u
+. tests-c/support/report.sh
 
 library=$(realpath "$1")
-
-report() {
-  if [ "$2" = "$3" ]; then echo "PASS: $1"; else echo "FAIL: $1: got '$2', expected '$3'"; fi
-}
 
 output=$(LD_PRELOAD=$library sh -c 'echo one | cat; exit 3' 2>&1)
 report "a preloaded shell keeps its output and status" "$output $?" "one 3"

@@ -76,7 +76,10 @@ static void under_own_name(void) {
 static void beneath_gen(void) {
   call(entry.register_function);
   Ceed gen = ceed_open(GPU_PREFIX "/gen");
+  Ceed ours = ceed_open(entry.resource);
   check_operator(gen, gen, hex_diffusion);
+  check_operator(gen, ours, hex_diffusion);
+  MUST(CeedDestroy(&ours));
   MUST(CeedDestroy(&gen));
 }
 

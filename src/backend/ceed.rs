@@ -1,6 +1,7 @@
 //! Starting a Ceed of ours: its device, its delegates and its private data.
 
 use std::cell::Cell;
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -54,7 +55,12 @@ pub enum Started {
 
 thread_local! {
     /// Passes an engine through `CeedInit` to the inner Ceed that it starts.
-    static OUTER_ENGINE: Cell<Option<Arc<Engine>>> = const { Cell::new(None) };
+    /// With no destructor, it is still there for a Ceed made in an exit handler.
+    static OUTER_ENGINE: Cell<Option<ManuallyDrop<Arc<Engine>>>> = const { Cell::new(None) };
+}
+
+fn take_outer_engine() -> Option<Arc<Engine>> {
+    OUTER_ENGINE.take().map(ManuallyDrop::into_inner)
 }
 
 /// Sets up `ceed` as `resource`, with the options in `request`.
@@ -68,7 +74,7 @@ pub fn start(ceed: Ceed, resource: Resource, request: &str) -> Result<Started> {
         return Ok(Started::Stock(init));
     }
     ceed.set_deterministic(resource.is_deterministic())?;
-    if let Some(engine) = OUTER_ENGINE.take() {
+    if let Some(engine) = take_outer_engine() {
         ceed.set_delegate(start_reference(ceed, resource, engine.device_id)?)?;
         return Ok(Started::Ours { data: CeedData { engine, is_outermost: false }, creates_bases: true });
     }
@@ -97,7 +103,10 @@ pub fn start(ceed: Ceed, resource: Resource, request: &str) -> Result<Started> {
 
 fn describe(device: &dyn Device) -> String {
     let Limits { multiprocessors, warp_size, shared_bytes_per_block, .. } = device.limits();
-    format!("{multiprocessors} multiprocessors, warps of {warp_size}, {shared_bytes_per_block} shared bytes a block")
+    let name = device.name();
+    format!(
+        "{name}: {multiprocessors} multiprocessors, warps of {warp_size}, {shared_bytes_per_block} shared bytes a block"
+    )
 }
 
 fn start_reference(ceed: Ceed, resource: Resource, device_id: Option<u32>) -> Result<OwnedCeed> {
@@ -107,9 +116,9 @@ fn start_reference(ceed: Ceed, resource: Resource, device_id: Option<u32>) -> Re
 /// Sets the delegates, and says whether `ceed` is left to create bases itself.
 fn delegate(ceed: Ceed, reference: OwnedCeed, engine: &Arc<Engine>) -> Result<bool> {
     let start_inner = |resource: Resource| {
-        OUTER_ENGINE.set(Some(engine.clone()));
+        OUTER_ENGINE.set(Some(ManuallyDrop::new(engine.clone())));
         let inner = OwnedCeed::init(ceed.host, &request::on_device(&resource.prefix(), engine.device_id));
-        OUTER_ENGINE.set(None);
+        take_outer_engine();
         inner
     };
     let magma = |vendor: Vendor| Resource::Gpu(vendor, Flavor::Magma);

@@ -7,6 +7,8 @@ mod ceed;
 mod gen_mirror;
 pub mod registry;
 mod request;
+#[cfg(test)]
+mod request_fuzz;
 mod resource;
 pub mod stock;
 #[cfg(not(feature = "static"))]

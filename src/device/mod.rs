@@ -19,6 +19,9 @@ pub type Address = u64;
 
 /// A processor with its memory.
 pub trait Device: Send + Sync {
+    /// Which device this is, for the log.
+    fn name(&self) -> String;
+
     /// What a plan may use.
     fn limits(&self) -> &Limits;
 

@@ -39,7 +39,7 @@ pub(super) use weak_symbols;
 
 // All that is looked up besides the functions of `Api`.
 weak_symbols!(fn other_address:
-    CeedErrorImpl CeedErrorStore CeedVectorSetValue CEED_VECTOR_NONE CEED_BASIS_NONE CeedObjectView
+    CeedErrorImpl CeedErrorStore CeedVectorSetValue CEED_VECTOR_NONE CEED_BASIS_NONE CeedObjectView CeedClearWorkVectors
     CeedQFunctionSetCUDAUserFunction CeedQFunctionSetHIPUserFunction hipMalloc occaCreateDevice
 );
 

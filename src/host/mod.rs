@@ -96,8 +96,8 @@ impl Host {
                     },
                     gen_backend: if version.is_release_0_12() {
                         GenBackend::ReadsFrozenLayout
-                    // A static link may drop the function for the git version. The other came later still.
-                    } else if version.git.is_some() || located.address("CeedObjectView").is_some() {
+                    // A static link may drop the function for the git version. The other came a month later.
+                    } else if version.git.is_some() || located.address("CeedClearWorkVectors").is_some() {
                         GenBackend::ChecksResource
                     } else {
                         GenBackend::ReadsUnknownLayout

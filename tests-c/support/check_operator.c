@@ -66,7 +66,7 @@ static CeedOperator operator_create(Ceed ceed, const Problem *problem, const Bas
 
   MUST(CeedQFunctionCreateInteriorByName(ceed, problem->spec.qfunction, &qfunction));
   if (!problem->point_offsets) MUST(CeedOperatorCreate(ceed, qfunction, NULL, NULL, &op));
-#if HOST_AFTER_0_12
+#if HOST_AFTER_0_12 && !defined(CEED_1_0_LAYER)
   if (problem->point_offsets) {
     CeedElemRestriction points = restrict_to_points(ceed, problem, basis->dim);
     CeedVector x = vector_from(ceed, problem->x, problem->num_points * basis->dim);

@@ -50,7 +50,7 @@ pub fn check_device(device_id: Option<u32>) -> Result<()> {
 /// The context that ref works in.
 pub(super) struct Context {
     handle: CUcontext,
-    device: CUdevice,
+    pub device: CUdevice,
 }
 
 // SAFETY: the driver lets any thread use a context.

@@ -41,6 +41,10 @@ impl Cuda {
 }
 
 impl Device for Cuda {
+    fn name(&self) -> String {
+        format!("CUDA device {} (sm_{})", self.context.device, self.architecture)
+    }
+
     fn limits(&self) -> &Limits {
         &self.limits
     }

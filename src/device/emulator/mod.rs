@@ -28,6 +28,10 @@ impl Emulator {
 }
 
 impl Device for Emulator {
+    fn name(&self) -> String {
+        "the emulator".into()
+    }
+
     fn limits(&self) -> &Limits {
         &self.limits
     }

@@ -53,6 +53,10 @@ impl Hip {
 }
 
 impl Device for Hip {
+    fn name(&self) -> String {
+        format!("HIP device {} ({})", self.gpu.id, self.target)
+    }
+
     fn limits(&self) -> &Limits {
         &self.limits
     }

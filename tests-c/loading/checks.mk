@@ -1,0 +1,120 @@
+# Jobs for the ways to load ferroceed, and for the kinds of libCEED that it may find.
+# They link the objects of the one libCEED anew, so they need those, in its build folder.
+#
+# FERROCEED_ARCHIVE  a libferroceed.a to use instead of running cargo
+# WHEEL_PYTHON       a Python that has the libceed wheel
+
+LOADING := $(abspath $(BUILD))/loading
+LAYER := $(abspath $(BUILD))/libceed-layer
+HOST_HAS_OBJECTS := $(if $(CEED_DIR),$(wildcard $(HOST)/build/interface/ceed.o),built here)
+HOST_IS_0_12 := $(if $(CEED_DIR)$(CEED_SRC),$(shell grep -Eqs 'define CEED_VERSION_RELEASE +true' \
+  $(or $(CEED_DIR),$(CEED_SRC))/include/ceed/ceed.h && grep -Eq 'define CEED_VERSION_MINOR +12' \
+  $(or $(CEED_DIR),$(CEED_SRC))/include/ceed/ceed.h && echo 1),1)
+NO_OBJECTS := CEED_DIR has no build folder
+
+ifdef FERROCEED_ARCHIVE
+  ARCHIVE := $(abspath $(FERROCEED_ARCHIVE))
+else ifndef FERROCEED_LIB
+  ARCHIVE := $(LIBRARY:.so=.a)
+  $(ARCHIVE): static ;
+endif
+
+# Other builds of libCEED
+
+$(LOADING)/libceed.a: $(HOST)/lib/libceed.so $(BUILD)/main/flags
+	@AR=$(AR) scripts/archive-libceed.sh $(HOST) $(@D)
+
+relink = $(main_COMPILE) -shared -fPIC -o $@ -Wl,--whole-archive $(filter %.a,$^) \
+  -Wl,--no-whole-archive $(filter %.c,$^) @$(LOADING)/libraries
+
+SYMBOLIC := -Wl,-Bsymbolic-functions
+$(LOADING)/libceed-symbolic.so: $(LOADING)/libceed.a
+	@$(relink) $(SYMBOLIC)
+$(LOADING)/libceed-crowded.so: $(LOADING)/libceed.a tests-c/loading/two_vendors.c
+	@$(relink)
+$(LOADING)/libceed-crowded-symbolic.so: $(LOADING)/libceed.a tests-c/loading/two_vendors.c
+	@$(relink) $(SYMBOLIC)
+$(LOADING)/libceed-lacking.so: $(LOADING)/libceed.a tests-c/loading/lacking.map
+	@$(relink) -Wl,--version-script=$(filter %.map,$^)
+
+$(LOADING)/libceed-renamed.a: $(LOADING)/libceed.a tests-c/abi_1_0/renamed.txt
+	@objcopy --redefine-syms=$(filter %.txt,$^) $< $@
+$(LAYER)/lib/libceed.so: $(LOADING)/libceed-renamed.a $(addprefix tests-c/abi_1_0/layer,.c .h)
+	@mkdir -p $(@D) && ln -sfn $(HOST)/include $(LAYER)/include
+	@$(relink) -pthread
+
+$(eval $(call variant,layer,$(LAYER),-include tests-c/abi_1_0/layer.h))
+
+# Programs
+
+# $(call linked,NAME,SOURCE,LIBRARIES IN ORDER,LINKER OPTIONS) builds $(LOADING)/NAME.bin.
+define linked_rule
+$(LOADING)/$1.bin: $(BUILD)/main/tests-c/loading/$2.o $(BUILD)/main/support.a $3
+	@mkdir -p $$(@D)
+	@$$(main_COMPILE) -Wl,-rpath,$(HOST)/lib,--allow-shlib-undefined $$(wordlist 1,2,$$^) $$($4) $3 \
+	  $(if $(filter %.a,$3),@$(LOADING)/libraries) -pthread -ldl -lm -o $$@
+endef
+linked = $(eval $(call linked_rule,$1,$2,$3,$(strip $4)))
+
+AS_NEEDED := -Wl,--as-needed
+KEEP_ALL := -Wl,--no-as-needed
+# The second line is only for support/plugin.c, which looks our functions up by name.
+WRAP := -Wl,--wrap=CeedRegister,--wrap=CeedRegisterImpl \
+  -rdynamic -Wl,-u,FerroceedGetLaunchCount
+
+$(call linked,before,served,$(LIBRARY) $(HOST)/lib/libceed.so,AS_NEEDED)
+$(call linked,after,served,$(HOST)/lib/libceed.so $(LIBRARY),KEEP_ALL)
+$(call linked,symbolic,served,$(LOADING)/libceed-symbolic.so)
+$(call linked,static,served,$(LOADING)/libceed.a $(ARCHIVE),WRAP)
+$(call linked,who-after,who_answers,$(LOADING)/libceed-crowded.so $(LIBRARY),KEEP_ALL)
+$(call linked,who-crowded,who_answers,$(LOADING)/libceed-crowded.so)
+$(call linked,who-symbolic,who_answers,$(LOADING)/libceed-crowded-symbolic.so)
+$(call linked,who-whole,who_answers,$(HOST)/lib/libceed.so)
+$(call linked,who-lacking,who_answers,$(LOADING)/libceed-lacking.so)
+
+# Jobs
+
+# $(call load,GROUP,MODE,PREFIX,RESOURCES,WHY NOT)
+load = $(if $(strip $5),$(call skip,$1-load-$2,$5), \
+  $(call job,$1-load-$2,$(LOADING)/$2.bin,$3 $(LOADING)/$2.bin $4))
+NEEDS_OBJECTS := $(if $(HOST_HAS_OBJECTS),,$(NO_OBJECTS))
+
+# $(call every_mode,GROUP,RESOURCES,WHY NOT WHEN LINKED AFTER)
+every_mode = \
+  $(call load,$1,before,,$2) \
+  $(call load,$1,after,,$2,$3) \
+  $(call load,$1,symbolic,$(PRELOAD),$2,$(NEEDS_OBJECTS)) \
+  $(call load,$1,static,,$2,$(or $(NEEDS_OBJECTS),$(if $(ARCHIVE),,with FERROCEED_LIB it needs FERROCEED_ARCHIVE)))
+
+ifneq ($(ON_GPU),)
+  $(call every_mode,gpu,$(ON_GPU))
+endif
+
+ifneq ($(ON_CPU),)
+  $(call every_mode,emulator,$(firstword $(ON_CPU)), \
+    $(and $(HOST_HAS_GPU),$(HOST_IS_0_12),the GPU names take all three slots of libCEED 0.12))
+
+  ifdef WHEEL_PYTHON
+    $(call job,wheel-preloaded,,$(PRELOAD) $(WHEEL_PYTHON) tests-c/loading/wheel.py preloaded $(LIBRARY))
+    $(call job,wheel-opened,,$(WHEEL_PYTHON) tests-c/loading/wheel.py opened $(LIBRARY))
+  else
+    $(call skip,wheel,WHEEL_PYTHON is not set)
+  endif
+
+  ifeq ($(HOST_IS_0_12),)
+    $(call program,contract,main,tests-c/abi_1_0/contract)
+    $(foreach name,hosts layer,$(call skip,$(name),it is built on libCEED 0.12))
+  else ifeq ($(HOST_HAS_OBJECTS),)
+    $(foreach name,hosts layer,$(call skip,$(name),$(NO_OBJECTS)))
+  else
+    $(call job,hosts,$(patsubst %,$(LOADING)/who-%.bin,after crowded symbolic whole lacking), \
+      tests-c/loading/hosts.sh $(LIBRARY) $(LOADING))
+    $(call program,layer-contract,layer,tests-c/abi_1_0/contract)
+    $(call core,layer,,dense tensor points worked_cases bad_input lifetime resources)
+    $(call program,layer-stand_in_cuda,layer,tests-c/stand_in_cuda/books,$(WITH_STAND_IN_CUDA))
+    $(RESULTS)/layer-stand_in_cuda.log: $(STAND_IN_CUDA_FILES)
+    $(call job,layer-self_test,$(BUILD)/layer/tests-c/loading/who_answers.bin, \
+      tests-c/abi_1_0/self_test.sh $(LIBRARY) $(BUILD)/layer/tests-c/loading/who_answers.bin)
+    $(call under_valgrind,layer,lifetime)
+  endif
+endif

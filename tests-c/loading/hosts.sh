@@ -1,0 +1,45 @@
+#!/bin/sh
+# Usage: hosts.sh LIBRARY FOLDER
+# Which backends a program gets from odd builds of libCEED 0.12, and what it is told.
+# FOLDER holds who_answers.c, linked with each.
+set -u
+. tests-c/support/report.sh
+
+library=$1 folder=$2
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+
+# Usage: check NAME ANSWERS LINES MESSAGE [VARIABLE=VALUE...] PROGRAM ARGUMENT...
+check() {
+  name=$1 answers=$2 lines=$3 message=$4
+  shift 4
+  output=$(env "$@" 2>"$scratch/errors")
+  report_match "$name" "$output$? $(wc -l <"$scratch/errors") $(cat "$scratch/errors")" \
+    "$answers 0 $lines $message"
+}
+
+preload=LD_PRELOAD=$library shared=/gpu/cuda/shared magma=/gpu/cuda/magma
+
+check "linked after libCEED, the slots go to the first names" "ferroceed ferroceed stock" 3 \
+  "*no room for /gpu/hip/shared, so*" "$folder/who-after.bin" $shared $magma/det /gpu/hip/shared
+check "FERROCEED_DISABLE stops that" "stock" 0 "" FERROCEED_DISABLE=1 "$folder/who-after.bin" $shared
+check "registering more than fits gives an error" "ok ok ok error ferroceed stock" 1 \
+  "*no room for */magma/det" "$folder/who-crowded.bin" --register "$library" $shared $magma/det
+check "FERROCEED_DISABLE stops that too" "ok ok ok ok stock" 0 "" \
+  FERROCEED_DISABLE=1 "$folder/who-crowded.bin" --register "$library" $shared
+
+check "-Bsymbolic-functions" "ferroceed ferroceed ferroceed" 0 "" \
+  "$preload" "$folder/who-symbolic.bin" $shared $magma /gpu/hip/shared
+check "-Bsymbolic-functions, with the table full" "ferroceed ferroceed ferroceed stock" 1 \
+  "*no room for $magma/det, so*" \
+  "$preload" "$folder/who-symbolic.bin" $shared $magma /gpu/hip/shared $magma/det
+check "-Bsymbolic-functions leaves shared to a program that asks for gen" "stock" 0 "" \
+  "$preload" FERROCEED_LOG=info "$folder/who-symbolic.bin" /gpu/cuda/gen
+
+lacks="this libCEED lacks CeedBasisGetTopology"
+check "a whole libCEED is taken over" "ferroceed" 0 "" \
+  "$preload" "$folder/who-whole.bin" --stand-ins $shared
+check "one that lacks a function is not" "stock" 1 "ferroceed: warning: $lacks, so its own*" \
+  "$preload" "$folder/who-lacking.bin" --stand-ins $shared
+check "nor can it be registered with" "error error error error stock" 4 "ferroceed: $lacks*" \
+  "$folder/who-lacking.bin" --register "$library" $shared
