@@ -191,8 +191,8 @@ impl Host {
     /// # Safety
     /// It must hold `length` values.
     pub unsafe fn read_scalars(&self, array: Scalars, length: usize) -> Option<Vec<f64>> {
-        // SAFETY: the caller vouches for the length.
         (!array.is_null()).then(|| {
+            // SAFETY: the caller vouches for the length.
             self.precision.decode(unsafe { std::slice::from_raw_parts(array.cast(), length * self.precision.bytes()) })
         })
     }

@@ -12,6 +12,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
 
 static Driver *driver;
 static const char *resource;
@@ -197,6 +199,22 @@ static void failed_load(void) {
   expect_fallback();
 }
 
+// Writing past this limit raises a signal. The emulator cannot show it, since it writes files
+// itself.
+static void file_size_limit(void) {
+  char folder[] = "/tmp/ferroceed-XXXXXX";
+  struct rlimit limit;
+  MUST(!mkdtemp(folder) || getrlimit(RLIMIT_FSIZE, &limit));
+  setenv("FERROCEED_CACHE_DIR", folder, 1);
+  Job job;
+  MUST(job_open(&job, "", 0));
+  MUST(setrlimit(RLIMIT_FSIZE, &(struct rlimit){0, limit.rlim_max}));
+  const int error = job_run(&job);
+  MUST(setrlimit(RLIMIT_FSIZE, &limit));
+  expect_success(job.ceed, error);
+  expect(rmdir(folder) == 0, "a file was left in the cache");
+}
+
 // As the CUDA runtime does for ref.
 static void select_device(int device) {
   if (device < 0) device = driver->current ? driver->current->device : 0;
@@ -228,5 +246,6 @@ int main(void) {
     run("falls back to stock when a kernel does not compile", failed_compile);
     run("falls back to stock when a kernel does not load", failed_load);
   }
+  run("survives ulimit -f", file_size_limit);
   return test_exit_status();
 }
