@@ -33,6 +33,10 @@ struct Faulty {
 }
 
 impl Device for Faulty {
+    fn name(&self) -> String {
+        "a faulty emulator".into()
+    }
+
     fn limits(&self) -> &Limits {
         self.emulator.limits()
     }
