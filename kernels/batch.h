@@ -27,8 +27,8 @@ FERROCEED_FN constexpr int power(int base, int exponent) {
 // Mirrors `Batch` in src/basis/batch.rs.
 template <class Scalar>
 struct Batch {
-  const Scalar *in;
-  Scalar *out;
+  Global<const Scalar> in;
+  Global<Scalar> out;
   Index num_items;
 
   // How many of the `wanted` items from `first` on exist.

@@ -57,6 +57,16 @@ inline Value load_constant(const Value *address) {
   return *address;
 }
 
+template <class Value>
+using Global = Value *;
+
+template <class Value>
+inline const Value &reread(const Value &constant) {
+  return constant;
+}
+template <class Scalar>
+inline void compute_now(Scalar) {}
+
 // The target holds NaN until its thread waits, so that a missing wait shows.
 template <int COUNT = 1, class Scalar>
 inline void copy_async(Scalar *to, const Scalar *from) {

@@ -1,5 +1,6 @@
 // A small matrix applied to a line held in registers. Fully unrolled, every thread reads the same
-// entry at the same time, which costs nothing when the matrix is a kernel argument.
+// entry at the same time, which costs nothing when the matrix is a kernel argument. It must be one,
+// or a constant in global memory.
 #pragma once
 
 #include "batch.h"
@@ -24,13 +25,14 @@ struct Matrix {
   // Calls emit(row, value) once for each row of the product.
   template <class Emit>
   FERROCEED_FN void apply(const Scalar (&in)[COLUMNS], Emit emit) const {
+    const Matrix &self = reread(*this);
     if constexpr (IS_FOLDED) {
-      apply_folded(in, emit);
+      self.apply_folded(in, emit);
     } else {
       FERROCEED_UNROLL
       for (int row = 0; row < ROWS; row++) {
         if constexpr (STRUCTURE == Structure::Identity) emit(row, in[row]);
-        else emit(row, dot<0, COLUMNS>(row, in));
+        else emit(row, self.template dot<0, COLUMNS>(row, in));
       }
     }
   }
@@ -41,6 +43,7 @@ struct Matrix {
     Scalar sum = entries[row][BEGIN] * in[BEGIN];
     FERROCEED_UNROLL
     for (int column = BEGIN + 1; column < END; column++) sum += entries[row][column] * in[column];
+    compute_now(sum);
     return sum;
   }
 

@@ -7,17 +7,21 @@
 //   copy_async, commit_copies,         global to shared; a copy has landed once its thread has
 //     wait_for_copies<PENDING>           waited, and others may read it after the next barrier
 //   mma_*, mfma_*                      FP64 matrix instructions; layouts are in dense/units.h
+//   Global<T>                          a pointer to global memory, among the arguments
+//   reread, compute_now                change no value, and keep AMD's compiler from spilling
 #pragma once
 
 #if defined(FERROCEED_EMULATOR)
 #include "emulator.h"
 #else
 
-#define FERROCEED_FN __device__ __forceinline__
 #define FERROCEED_UNROLL _Pragma("unroll")
 #define FERROCEED_NO_UNROLL _Pragma("unroll 1")
 
 #if defined(__HIPCC_RTC__)
+
+// flatten inlines our lambdas too, which AMD's compiler would leave as calls once they are long.
+#define FERROCEED_FN __device__ __forceinline__ __attribute__((flatten))
 
 // The arguments are read where the launch put them: a reference to the parameter could copy it to
 // scratch. min_blocks is left out, since AMD's compiler aims for occupancy unasked, and spills if bound.
@@ -27,6 +31,8 @@
   }
 
 #else
+
+#define FERROCEED_FN __device__ __forceinline__
 
 // Without this, taking a reference to the arguments may copy them to local memory.
 #if __CUDA_ARCH__ >= 700 && __CUDACC_VER_MAJOR__ * 100 + __CUDACC_VER_MINOR__ >= 1107
@@ -92,6 +98,40 @@ FERROCEED_FN Scalar shuffle_xor(Scalar value, int mask) {
 }
 
 #endif
+
+#if defined(__AMDGCN__)
+// Untold, AMD's compiler uses flat instructions, and every wait for LDS then waits for memory too.
+template <class Value>
+struct Global {
+  __attribute__((address_space(1))) Value *address;
+  FERROCEED_FN operator Value *() const { return (Value *)address; }
+};
+#else
+template <class Value>
+using Global = Value *;
+#endif
+
+// For an argument, or a constant in global memory. AMD's compiler would keep a whole matrix in scalar
+// registers from one use to the next. With its address hidden, each use loads it again.
+template <class Value>
+FERROCEED_FN const Value &reread(const Value &constant) {
+#if defined(__AMDGCN__)
+  // An output only: the compiler aborts if a scalar operand happens to be in a vector register.
+  unsigned zero;
+  asm volatile("s_mov_b32 %0, 0" : "=s"(zero));
+  return *(const Value *)((const __attribute__((address_space(4))) char *)&constant + zero);
+#else
+  return constant;
+#endif
+}
+
+// AMD's compiler would put off a sum until it is stored, and keep every term until then.
+template <class Scalar>
+FERROCEED_FN void compute_now([[maybe_unused]] Scalar value) {
+#if defined(__AMDGCN__)
+  asm volatile("" ::"v"(value));
+#endif
+}
 
 #if __CUDA_ARCH__ >= 800
 

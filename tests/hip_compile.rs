@@ -3,8 +3,6 @@
 
 mod common;
 
-use std::collections::BTreeSet;
-
 use common::{benchmark_specs, one_spec_of_each_kind, spec_of_row};
 use elf::note::Note;
 use ferroceed::device::hip::{Hiprtc, Target};
@@ -13,6 +11,9 @@ use ferroceed::error::Error;
 use ferroceed::jit::{HEADERS, Spec};
 use ferroceed::precision::Precision;
 use itertools::Itertools;
+
+/// What a code object says of spills. The last is its scratch memory.
+const SPILLS: [&str; 3] = [".vgpr_spill_count", ".sgpr_spill_count", ".private_segment_fixed_size"];
 
 struct Gpu {
     target: Target,
@@ -122,22 +123,12 @@ fn benchmark_shapes_never_spill(name: &str) {
     let gpu = Gpu::new(name);
     let specs: Vec<_> = benchmark_specs(Precision::Double, &gpu.limits).into_iter().unique_by(Spec::text).collect();
     assert!(specs.len() > 100);
-    let mut spilling = BTreeSet::new();
-    for (spec, kernel) in specs.iter().zip(gpu.compile(&specs)) {
-        let [registers, spills, scalar_spills, scratch] =
-            [".vgpr_count", ".vgpr_spill_count", ".sgpr_spill_count", ".private_segment_fixed_size"]
-                .map(|key| kernel.number(key));
-        let usage = format!(
-            "{}: {registers} VGPRs, {spills} spilled, {scalar_spills} SGPRs spilled, {scratch} B scratch, {} B LDS",
-            spec.entry(),
-            spec.block.shared_bytes
-        );
-        println!("{name} {usage}");
-        if spills + scalar_spills + scratch > 0 {
-            spilling.insert(usage);
-        }
-    }
-    assert!(spilling.is_empty(), "{spilling:#?}");
+    let spills = |(spec, kernel): (&Spec, CompiledKernel)| {
+        let counts = SPILLS.map(|key| kernel.number(key));
+        (counts != [0; 3]).then(|| format!("{}: {counts:?}", spec.entry()))
+    };
+    let spilling: Vec<_> = specs.iter().zip(gpu.compile(&specs)).filter_map(spills).collect();
+    assert!(spilling.is_empty(), "{SPILLS:?} in {spilling:#?}");
 }
 
 macro_rules! for_targets {
@@ -155,6 +146,16 @@ macro_rules! for_targets {
 for_targets!(every_family_compiles:
     gfx908 = "gfx908:sramecc+:xnack-", gfx90a = "gfx90a:sramecc+:xnack+", gfx942 = "gfx942", gfx1100 = "gfx1100");
 for_targets!(benchmark_shapes_never_spill: gfx90a = "gfx90a:sramecc+:xnack-", gfx942 = "gfx942:sramecc+:xnack-");
+
+#[test]
+#[ignore = "needs hipRTC"]
+fn a_spill_is_seen() {
+    let gpu = Gpu::new("gfx90a");
+    let text = spec_of_row("tensor,3,12,13,1,,interp", Precision::Double, &gpu.limits).text();
+    // Without the hints that are there to prevent it.
+    let compiled = gpu.compiler.compile(&format!("#undef __AMDGCN__\n{text}"), HEADERS).unwrap();
+    assert_ne!(SPILLS.map(|key| read_code_object(&compiled.code).1[0].number(key)), [0; 3]);
+}
 
 #[test]
 #[ignore = "needs hipRTC"]

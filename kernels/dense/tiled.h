@@ -23,7 +23,7 @@ struct DenseTiled {
 
   struct Args {
     Batch<Scalar> batch;
-    const Scalar *matrix;  // [panel][chunk][WIDTH][STRIDE], padded with zeros
+    Global<const Scalar> matrix;  // [panel][chunk][WIDTH][STRIDE], padded with zeros
   };
 
   using Sums = Scalar[ROW_TILES][COLUMN_TILES][Unit::NUM_C];

@@ -10,9 +10,9 @@ namespace ferroceed {
 // Mirrors `Cloud` in src/basis/points/mod.rs. Every element has `slots` places for points.
 template <class Scalar>
 struct Cloud {
-  const Scalar *x, *in;
-  Scalar *out;
-  const int *counts;  // null when every slot holds a point
+  Global<const Scalar> x, in;
+  Global<Scalar> out;
+  Global<const int> counts;  // null when every slot holds a point
   int num_elem, num_comp, slots;
   int elems_per_block, comps_per_block, slots_per_chunk, lanes, pitch;
 

@@ -54,6 +54,8 @@ struct PointsEvaluate {
       Sum r_sums[POINTS];
       sum_modes(r_sums, s_items + (comp * group.elems + elem) * Plan::ITEM_STRIDE, r_polynomials);
       FERROCEED_UNROLL
+      for (int i = 0; i < POINTS * PARTS; i++) compute_now(Plan::GRAD ? r_sums[i / PARTS].slope[i % PARTS] : r_sums[i].value);
+      FERROCEED_UNROLL
       for (int part = 0; part < PARTS; part++) {
         Scalar *to = cloud.out + (Index(part) * cloud.num_comp + group.first_comp + comp) * cloud.array_size() + first_point;
         FERROCEED_UNROLL

@@ -84,8 +84,13 @@ impl Hiprtc {
         let is_known = comgr::processors().is_none_or(|known| known.iter().any(|name| name == processor));
         ensure!(is_known, Compile, "the hipRTC in {release} cannot compile for {processor}: it needs a newer ROCm");
 
-        let options =
-            vec![format!("--offload-arch={target}"), "-std=c++17".into(), format!("-DFERROCEED_WARP_SIZE={warp_size}")];
+        // A loop with an early exit may stay rolled, which does no harm.
+        let options = vec![
+            format!("--offload-arch={target}"),
+            "-std=c++17".into(),
+            "-Wno-pass-failed".into(),
+            format!("-DFERROCEED_WARP_SIZE={warp_size}"),
+        ];
         let identity = format!("hipRTC in {release} {}", options.join(" "));
         Ok(Self { rtc, code: Output { size: api.hiprtcGetCodeSize, read: api.hiprtcGetCode }, options, identity })
     }
