@@ -15,6 +15,10 @@ status=$?
 
 count() { grep -c "^$1: " "$log"; }
 
+# The portable kernel would otherwise hide a wrong one behind right answers.
+wrong=$(sed -n 's/^ferroceed: warning: \(.* failed its self-check\)/FAIL: \1/p' "$log")
+[ -z "$wrong" ] || echo "$wrong" >>"$log"
+
 if [ $status -eq 77 ]; then
   reason=$(tail -n 1 "$log")
   echo "SKIP: $name: $reason" >>"$log"

@@ -9,6 +9,8 @@ use crate::error::Result;
 
 /// Few enough that a kernel which loops over its batch does loop.
 const RESIDENT_BLOCKS: usize = 2;
+/// Very large items come in a smaller batch, to keep each array near this.
+const MOST_VALUES: usize = 4 << 20;
 
 pub fn check(
     launcher: &Launcher,
@@ -18,7 +20,11 @@ pub fn check(
     device: &dyn Device,
 ) -> Result<()> {
     let mut trial = Trial::new(device, basis.precision);
-    let num_items = launcher.items_to_exercise(RESIDENT_BLOCKS);
+    let item_length = match mode {
+        Mode::Weight | Mode::None => 1,
+        _ => basis.num_nodes().max(basis.parts(mode) * basis.num_points()),
+    };
+    let num_items = launcher.items_to_exercise(RESIDENT_BLOCKS).min(MOST_VALUES.div_ceil(item_length));
     let (input, expected) = match mode {
         Mode::Weight => (Vec::new(), weights(basis, num_items)?),
         Mode::None => {
