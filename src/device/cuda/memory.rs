@@ -23,10 +23,9 @@ impl Allocation {
     }
 
     pub fn holding(context: &Arc<Context>, contents: &[u8]) -> Result<Self> {
-        let allocation = Self::new(context, contents.len())?;
+        let (allocation, from) = (Self::new(context, contents.len())?, contents.as_ptr().cast());
         // SAFETY: both sides have `contents.len()` bytes, and the source is read before this returns.
-        context
-            .run(|| unsafe { call!(cuMemcpyHtoD_v2(allocation.address, contents.as_ptr().cast(), contents.len())) })?;
+        context.run(|| unsafe { call!(cuMemcpyHtoD_v2(allocation.address, from, contents.len())) })?;
         Ok(allocation)
     }
 }
