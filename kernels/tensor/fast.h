@@ -10,16 +10,28 @@
 
 namespace ferroceed {
 
-// Matrices too large for the cache that arguments pass through are read from global memory.
-template <class Value, bool BY_VALUE>
-struct Argument {
-  Value value;
-  FERROCEED_FN const Value &get() const { return value; }
+// The matrices travel by value, unless they would overflow the cache that arguments are read through.
+// Then each block copies them to the start of its shared memory.
+template <class Plan, bool BY_VALUE = Plan::MATRICES_BY_VALUE>
+struct MatrixArgument {
+  static constexpr int SHARED_VALUES = 0;
+  Contractions<Plan> value;
+
+  FERROCEED_FN const Contractions<Plan> &fetch() const { return value; }
 };
-template <class Value>
-struct Argument<Value, false> {
-  const Value *address;
-  FERROCEED_FN const Value &get() const { return *static_cast<const Value *>(__builtin_assume_aligned(address, 16)); }
+
+template <class Plan>
+struct MatrixArgument<Plan, false> {
+  using Scalar = typename Plan::Scalar;
+  static constexpr int SHARED_VALUES = sizeof(Contractions<Plan>) / sizeof(Scalar);
+  const Scalar *entries;
+
+  FERROCEED_FN const Contractions<Plan> &fetch() const {
+    start_loading<Plan::THREADS, SHARED_VALUES>(shared_memory<Scalar>(), entries, SHARED_VALUES, [](unsigned i) { return i; });
+    // Going forward, they land with the nodal values.
+    if constexpr (Plan::TRANSPOSE) finish_loading();
+    return *shared_memory<Contractions<Plan>>();
+  }
 };
 
 template <class Plan>
@@ -33,12 +45,12 @@ struct TensorFast {
 
   struct Args {
     Batch<Scalar> batch;
-    Argument<Contractions<Plan>, Plan::MATRICES_BY_VALUE> matrices;
+    MatrixArgument<Plan> matrices;
   };
 
   static FERROCEED_FN void run(const Args &args) {
     const Index first = Index(block_id()) * ITEMS;
-    const TensorFast block{args.batch, args.matrices.get(), first, args.batch.count(first, ITEMS)};
+    const TensorFast block{args.batch, args.matrices.fetch(), first, args.batch.count(first, ITEMS)};
     if constexpr (!Plan::TRANSPOSE) block.load_nodes();
     if constexpr (Plan::GRAD) block.grad();
     else block.interp();
@@ -101,7 +113,7 @@ struct TensorFast {
     Layout::template for_each_line<AXIS, ITEMS>(count, visit);
   }
 
-  static FERROCEED_FN Scalar *s_boxes(int which) { return shared_memory<Scalar>() + which * ITEMS * Plan::ITEM_STRIDE; }
+  static FERROCEED_FN Scalar *s_boxes(int which) { return shared_memory<Scalar>() + MatrixArgument<Plan>::SHARED_VALUES + which * ITEMS * Plan::ITEM_STRIDE; }
   static FERROCEED_FN Scalar *s_points(int part) { return s_boxes(BOXES) + part * ITEMS * POINTS; }
 
   template <int AXIS>

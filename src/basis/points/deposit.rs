@@ -32,9 +32,10 @@ impl Plan {
             return None;
         }
         let slab = modes.div_ceil(modes.div_ceil((MOST_SUMS / 2 / face).max(1)));
-        let block = Block { threads: 128, shared_bytes: limits.shared_bytes_per_block.min(56 << 10) };
-        // Combining two lanes costs about as much as summing a point for each mode.
-        let points_per_lane = (face * modes).next_power_of_two().clamp(8, 128);
+        let block = Block { threads: 128, shared_bytes: limits.shared_bytes_per_block.min(40 << 10) };
+        // Combining lanes costs more the more modes there are. Grad has more to load for each point.
+        let splits_sooner = problem.grad && slab == modes && problem.num_comp > 1;
+        let points_per_lane = (face * modes).next_power_of_two().clamp(8, 128) / if splits_sooner { 2 } else { 1 };
         let polynomials = problem.dim * modes * (1 + usize::from(problem.grad));
         let registers = 28 + problem.precision.registers(slab * face + polynomials * 2 / 3).max(36);
         let min_blocks = limits.blocks_that_fit(Block { shared_bytes: 0, ..block }, registers.min(255));

@@ -3,12 +3,15 @@
 use super::Problem;
 use super::strides::{self, Strides, Sweep};
 use crate::basis::batch::{Argument, Grid, Recipe};
+use crate::basis::matrix::Matrix;
 use crate::device::{Block, Limits};
 use crate::jit::{Family, Spec};
 
 const FAST: Family = Family { header: "tensor/fast.h", template: "TensorFast" };
 /// A thread holds a line in registers, and its code grows with the square of the length.
 const LONGEST_LINE: usize = 36;
+/// Arguments are read through a cache of about 2 KB, and past this the misses cost more than shared memory.
+const MOST_ARGUMENT_BYTES: usize = 2600;
 
 /// How a block is laid out.
 #[derive(Clone, Debug)]
@@ -19,8 +22,8 @@ pub struct Plan {
     pub threads: usize,
     /// Whether results at the quadrature points leave through shared memory, as nodal ones always do.
     pub stage_points: bool,
-    /// x
-    pub most_bytes: usize,
+    /// Whether the matrices are arguments, or else copied to shared memory.
+    pub matrices_by_value: bool,
     /// An item in shared memory.
     pub strides: Strides,
     /// See [`Spec::min_blocks`].
@@ -30,38 +33,51 @@ pub struct Plan {
 impl Plan {
     /// The best plan, if the shape fits the kernel and the device.
     pub fn choose(problem: &Problem, limits: &Limits) -> Option<Self> {
-        let longest = problem.p.max(problem.q);
-        if !(2..=3).contains(&problem.dim) || longest > LONGEST_LINE {
+        const SECTOR_BYTES: usize = 32;
+        let &Problem { dim, p, q, direction, precision, .. } = problem;
+        let longest = p.max(q);
+        if !(2..=3).contains(&dim) || longest > LONGEST_LINE {
             return None;
         }
-        const SECTOR_BYTES: usize = 32;
-        let lines = longest.pow(problem.dim as u32 - 1);
-        let is_forward = !problem.direction.is_transpose();
-        let face_bytes = problem.q.pow(problem.dim as u32 - 1) * problem.precision.bytes();
-        let is_ragged = face_bytes < 3 * SECTOR_BYTES && !face_bytes.is_multiple_of(SECTOR_BYTES);
-        let stage_points = is_forward && problem.dim == 2 && is_ragged;
+        let is_forward = !direction.is_transpose();
+        let row_bytes = q * precision.bytes();
+        let stage_points =
+            is_forward && dim == 2 && row_bytes < 3 * SECTOR_BYTES && !row_bytes.is_multiple_of(SECTOR_BYTES);
         // Interp does so little with a line that a thread may take two: short ones, or in 3D on their way out.
-        let is_short = longest <= 4;
-        let turns = if problem.grad.is_none() && (is_short || (is_forward && problem.dim == 3)) { 2 } else { 1 };
+        let turns = if problem.grad.is_none() && (longest <= 4 || (is_forward && dim == 3)) { 2 } else { 1 };
         // Small blocks spread their stores more evenly over time.
-        let wanted_threads = if is_forward && (problem.dim == 2 || turns == 2) { 64 } else { 128 };
+        let wanted_threads = if is_forward && (dim == 2 || turns == 2) { 64 } else { 128 };
+        let lines = longest.pow(dim as u32 - 1);
         let items = (turns * wanted_threads / lines).max(1);
-        let threads = (items * lines).div_ceil(turns).min(512).next_multiple_of(limits.warp_size);
-        Self::new(problem, items, threads, stage_points, limits)
+
+        let mut plan = Self {
+            items,
+            threads: (items * lines).div_ceil(turns).min(512).next_multiple_of(limits.warp_size),
+            stage_points,
+            matrices_by_value: packed_matrices(problem).len() <= MOST_ARGUMENT_BYTES,
+            strides: choose_strides(problem, items),
+            min_blocks: 0,
+        };
+        plan.min_blocks = plan.blocks_to_run(problem, limits);
+        (plan.min_blocks > 0).then_some(plan)
     }
 
-    /// The plan with these choices, if it fits the device.
-    pub fn new(problem: &Problem, items: usize, threads: usize, stage_points: bool, limits: &Limits) -> Option<Self> {
-        let strides = choose_strides(problem, items);
-        let mut plan = Self { items, threads, stage_points, strides, min_blocks: 0, most_bytes: 2048 };
-        plan.min_blocks = limits.blocks_that_fit(plan.block(problem), registers(problem));
-        (plan.min_blocks > 0).then_some(plan)
+    /// Registers are kept tight: the compiler spends spare ones on copies of the matrices.
+    pub fn blocks_to_run(&self, problem: &Problem, limits: &Limits) -> usize {
+        let line = problem.precision.registers(problem.p.max(problem.q));
+        let least = 40 + line;
+        let wanted = least.max(if problem.grad.is_some() { 16 + 2 * line } else { 0 })
+            + if self.matrices_by_value { 0 } else { 24 };
+        // With one block, nothing hides its loads and stores. A second is worth a squeeze.
+        let fit = |registers| limits.blocks_that_fit(self.block(problem), registers);
+        fit(wanted).max(fit(least).min(2))
     }
 
     fn block(&self, problem: &Problem) -> Block {
         let staged = if self.stage_points { problem.parts() * problem.q.pow(problem.dim as u32) } else { 0 };
         let per_item = problem.parts().min(2) * self.strides.item + staged;
-        Block { threads: self.threads, shared_bytes: self.items * per_item * problem.precision.bytes() }
+        let matrices = if self.matrices_by_value { 0 } else { packed_matrices(problem).len() };
+        Block { threads: self.threads, shared_bytes: matrices + self.items * per_item * problem.precision.bytes() }
     }
 
     /// The kernel and its arguments.
@@ -69,19 +85,7 @@ impl Plan {
         let &Problem { dim, p, q, direction, precision, .. } = problem;
         let mode = if problem.grad.is_some() { "grad" } else { "interp" };
         let label = format!("{dim}d_p{p}_q{q}_{mode}{}", direction.suffix());
-        let mut spec = self.strides.describe(Spec::new(FAST, label, precision, self.block(problem), self.min_blocks));
-
-        let mut entries = Vec::new();
-        for (name, matrix) in [("INTERP_STRUCTURE", Some(&problem.interp)), ("GRAD_STRUCTURE", problem.grad.as_ref())] {
-            if let Some(matrix) = matrix {
-                let structure = matrix.structure(precision);
-                spec = spec.constant(name, &structure.c_name());
-                entries.extend(precision.encode(&matrix.pack(structure)));
-            }
-        }
-        let by_value = entries.len() <= self.most_bytes;
-
-        let spec = spec
+        let spec = Spec::new(FAST, label, precision, self.block(problem), self.min_blocks)
             .int("DIM", dim)
             .int("P", p)
             .int("Q", q)
@@ -90,17 +94,27 @@ impl Plan {
             .flag("TRANSPOSE", direction.is_transpose())
             .flag("ADD", direction.adds())
             .flag("STAGE_POINTS", self.stage_points)
-            .flag("MATRICES_BY_VALUE", by_value);
-        let matrices = if by_value { Argument::Value(entries) } else { Argument::Array(entries) };
-        Recipe::new(spec, Grid::Tiles { items: self.items, blocks: 1 }, vec![matrices])
+            .flag("MATRICES_BY_VALUE", self.matrices_by_value);
+        let structures = ["INTERP_STRUCTURE", "GRAD_STRUCTURE"].into_iter().zip(matrices(problem));
+        let spec =
+            structures.fold(spec, |spec, (name, matrix)| spec.constant(name, &matrix.structure(precision).c_name()));
+        let argument = if self.matrices_by_value { Argument::Value } else { Argument::Array };
+        Recipe::new(
+            self.strides.describe(spec),
+            Grid::Tiles { items: self.items, blocks: 1 },
+            vec![argument(packed_matrices(problem))],
+        )
     }
 }
 
-/// An estimate for one thread. It is tight, since the compiler spends spare registers on copies of the
-/// matrices, which are slower than reading them in place.
-fn registers(problem: &Problem) -> usize {
-    let line = problem.precision.registers(problem.p.max(problem.q));
-    (40 + line).max(if problem.grad.is_some() { 16 + 2 * line } else { 0 })
+fn matrices(problem: &Problem) -> impl Iterator<Item = &Matrix> {
+    [&problem.interp].into_iter().chain(&problem.grad)
+}
+
+/// The kernel's `Contractions`.
+fn packed_matrices(problem: &Problem) -> Vec<u8> {
+    let precision = problem.precision;
+    matrices(problem).flat_map(|matrix| precision.encode(&matrix.pack(matrix.structure(precision)))).collect()
 }
 
 fn choose_strides(problem: &Problem, items: usize) -> Strides {
