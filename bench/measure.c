@@ -20,7 +20,7 @@ typedef struct {
 } Bench;
 
 typedef struct {
-  const char *status; // ok, wrong, refused or crashed
+  const char *status; // ok, wrong, refused, crashed or skipped
   const char *answered_by, *detail;
   CeedInt num_elem;
   double seconds, kernel_seconds, roofline_seconds; // 0 where not measured
@@ -96,6 +96,11 @@ static Result measure_apply(const Bench *bench, Apply apply) {
 
 // `basis` carries over to the next row, which is usually another mode of it.
 static Result measure_row(const Bench *bench, const Row *row, Basis *basis) {
+  const bool is_h1 = row->shape.space == TENSOR || row->shape.space == H1;
+  if (!is_h1 && !HOST_AFTER_0_12 && device_is_gpu())
+    return (Result){.status = "skipped",
+                    .answered_by = "",
+                    .detail = "libCEED 0.12 has no H(div) or H(curl) on a GPU"};
   if (!shape_equal(row->shape, basis->shape)) CeedBasisDestroy(&basis->handle);
   if (!basis->handle && basis_create(bench->ceed, row->shape, basis)) {
     // Stock cannot destroy a basis that it has only half made.

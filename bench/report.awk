@@ -1,6 +1,7 @@
 # Usage: awk -f report.awk ferroceed.csv [shared.csv] [magma.csv]
 # Merges the benchmark's runs into one table. Each run's shares are of its own roofline; speed-ups
-# compare times. Fails unless ferroceed answered every row of its run, and rightly.
+# compare times. Fails unless ferroceed answered every row of its run that
+# the host allows, and rightly.
 
 BEGIN { FS = "," }
 
@@ -80,7 +81,7 @@ END {
     name = group[keys[k]]
     if (!group_size[name]++) groups[++num_groups] = name
     print_row(keys[k], name)
-    failures += status["ferroceed", keys[k]] != "ok"
+    failures += status["ferroceed", keys[k]] !~ /^(ok|skipped)$/
   }
 
   group_format = "%-21s %4s %14s %14s %14s %14s %14s %14s\n"

@@ -39,7 +39,7 @@ impl Plan {
         };
         let points = (240 / per_point).clamp(1, wanted);
         let min_blocks = limits
-            .blocks_that_fit(Block { shared_bytes: 0, ..block }, ((42 + points * per_point * 3 / 4).max(64)).min(255));
+            .blocks_that_fit(Block { shared_bytes: 0, ..block }, (42 + points * per_point * 3 / 4).clamp(64, 255));
         let plan = Self { block, points, strides: problem.strides(), min_blocks };
         (size <= MOST_MODES && plan.most_items(problem) > 0).then_some(plan)
     }

@@ -55,7 +55,7 @@ impl Plan {
             threads: (items * lines).div_ceil(turns).min(512).next_multiple_of(limits.warp_size),
             stage_points,
             matrices_by_value: packed_matrices(problem).len() <= MOST_ARGUMENT_BYTES,
-            strides: choose_strides(problem, items),
+            strides: choose_strides(problem, items, limits),
             min_blocks: 0,
         };
         plan.min_blocks = plan.blocks_to_run(problem, limits);
@@ -117,7 +117,7 @@ fn packed_matrices(problem: &Problem) -> Vec<u8> {
     matrices(problem).flat_map(|matrix| precision.encode(&matrix.pack(matrix.structure(precision)))).collect()
 }
 
-fn choose_strides(problem: &Problem, items: usize) -> Strides {
+fn choose_strides(problem: &Problem, items: usize, limits: &Limits) -> Strides {
     let &Problem { dim, p, q, .. } = problem;
     let per_axis = |length: &dyn Fn(usize) -> usize| [0, 1, 2].map(|axis| if axis < dim { length(axis) } else { 1 });
     let sweep = |length: &dyn Fn(usize) -> usize, accesses| {
@@ -143,5 +143,6 @@ fn choose_strides(problem: &Problem, items: usize) -> Strides {
             accesses,
         ));
     }
-    strides::choose(per_axis(&|axis| if is_in_place(axis) { p.max(q) } else { p }), &sweeps, problem.precision)
+    let room = limits.shared_bytes_per_block / (items * problem.parts().min(2) * problem.precision.bytes());
+    strides::choose(per_axis(&|axis| if is_in_place(axis) { p.max(q) } else { p }), room, &sweeps, problem.precision)
 }

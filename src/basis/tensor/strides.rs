@@ -34,7 +34,8 @@ pub struct Sweep {
 }
 
 /// The strides with the fewest conflicts for their size, for an item of these lengths in x, y and z.
-pub fn choose(lengths: [usize; 3], sweeps: &[Sweep], precision: Precision) -> Strides {
+/// Padding takes an item past neither `room` values nor half as much again as it has.
+pub fn choose(lengths: [usize; 3], room: usize, sweeps: &[Sweep], precision: Precision) -> Strides {
     // Patterns repeat, so the first threads stand for all.
     const THREADS_COUNTED: usize = 192;
     // A tenth more memory must save this share of a tenth of the accesses.
@@ -66,7 +67,7 @@ pub fn choose(lengths: [usize; 3], sweeps: &[Sweep], precision: Precision) -> St
     let mut best = (cost(tight), tight);
     for row in nx..nx + 4 {
         for plane in (row * ny..).take(if nz > 1 { 16 } else { 1 }) {
-            for item in (plane * nz..).take(16).take_while(|&item| 2 * item <= 3 * tight.item) {
+            for item in (plane * nz..).take(16).take_while(|&item| item <= room.min(tight.item * 3 / 2)) {
                 let strides = Strides { row, plane, item };
                 let cost = cost(strides);
                 if cost < best.0 {
@@ -85,12 +86,21 @@ mod tests {
     #[test]
     fn rows_of_a_power_of_two_are_padded_to_an_odd_length() {
         let along_x = Sweep { lengths: [1, 16, 16, 1], accesses: 32 };
-        assert_eq!(choose([16, 16, 16], &[along_x], Precision::Double), Strides { row: 17, plane: 272, item: 4352 });
+        assert_eq!(
+            choose([16, 16, 16], 9999, &[along_x], Precision::Double),
+            Strides { row: 17, plane: 272, item: 4352 }
+        );
+    }
+
+    #[test]
+    fn padding_stays_within_the_room() {
+        let along_x = Sweep { lengths: [1, 16, 16, 1], accesses: 32 };
+        assert!(choose([16, 16, 16], 4200, &[along_x], Precision::Double).item <= 4200);
     }
 
     #[test]
     fn a_flat_walk_needs_no_padding() {
         let flat = Sweep { lengths: [4, 4, 4, 8], accesses: 1 };
-        assert_eq!(choose([4, 4, 4], &[flat], Precision::Single), Strides { row: 4, plane: 16, item: 64 });
+        assert_eq!(choose([4, 4, 4], 9999, &[flat], Precision::Single), Strides { row: 4, plane: 16, item: 64 });
     }
 }
