@@ -23,18 +23,21 @@ typedef struct {
   const char *status; // ok, wrong, refused, crashed or skipped
   const char *answered_by, *detail;
   CeedInt num_elem;
-  double seconds, kernel_seconds, roofline_seconds; // 0 where not measured
+  double seconds, alone_seconds, kernel_seconds, roofline_seconds; // 0 where not measured
 } Result;
 
 void print_header(void) {
-  puts(ROW_COLUMNS ",status,answered_by,num_elem,time_us,kernel_us,roofline_us,copy_gb_s,"
-                   "gemm_tflop_s");
+  puts(ROW_COLUMNS ",status,answered_by,num_elem,time_us,alone_us,kernel_us,roofline_us,"
+                   "copy_gb_s,gemm_tflop_s");
   fflush(stdout);
 }
 
 static void print_result(const Row *row, Result result, Roofline roofline) {
-  const double figures[] = {result.seconds * 1e6, result.kernel_seconds * 1e6,
-                            result.roofline_seconds * 1e6, roofline.bytes_per_second / 1e9,
+  const double figures[] = {result.seconds * 1e6,
+                            result.alone_seconds * 1e6,
+                            result.kernel_seconds * 1e6,
+                            result.roofline_seconds * 1e6,
+                            roofline.bytes_per_second / 1e9,
                             roofline.flops_per_second / 1e12};
   printf("%s,%s,%s,%d", row->key, result.status, result.answered_by, result.num_elem);
   for (size_t i = 0; i < COUNT(figures); i++)
@@ -64,14 +67,14 @@ static void time_batch(const Bench *bench, const Batch *batch, Result *result) {
   const Cost cost = workload_cost(&batch->apply);
 
   result->roofline_seconds = roofline_seconds(roofline, cost.bytes, cost.flops);
-  if (!batch->apply.num_points) {
-    result->seconds = time_back_to_back(task);
-    return;
-  }
-  result->seconds = time_alone(task);
+  result->seconds = time_back_to_back(task);
+  if (!batch->apply.num_points) return;
+
+  // The host's pass over the counts is a large share, and overlaps the kernel only in a series.
+  result->alone_seconds = time_alone(task);
   if (device_is_gpu()) {
     // The whole time bounds the host's share; the copies last half as long again.
-    const int copies = 1 + ceil(1.5 * result->seconds / roofline->copy_seconds);
+    const int copies = 1 + ceil(1.5 * result->alone_seconds / roofline->copy_seconds);
     result->kernel_seconds = time_behind(task, (Task){roofline_copy, roofline}, copies);
   }
 }

@@ -20,6 +20,7 @@ FNR == 1 {
     status[run, key] = "by " $column["answered_by"]
   if (status[run, key] == "ok") {
     micros[run, key] = $column["time_us"]
+    alone[run, key] = $column["alone_us"]
     share[run, key] = ratio(100 * $column["roofline_us"], $column["time_us"])
     kernel_share[run, key] = ratio(100 * $column["roofline_us"], $column["kernel_us"])
     speeds[run] = sprintf("copy %.0f GB/s", $column["copy_gb_s"])
@@ -65,6 +66,7 @@ function print_row(key, name,    ours, shared, magma, best) {
   tally(name, 4, share["magma", key])
   tally(name, 5, magma)
   tally(name, 6, best)
+  tally(name, 7, ratio(alone["shared", key], alone["ferroceed", key]))
 }
 
 function summary(name, figure,    format) {
@@ -95,6 +97,7 @@ END {
   }
 
   print ""
+  if (count["points", 7]) print "Points, one apply on an idle GPU, over stock: " summary("points", 7)
   for (r = 1; r <= num_runs; r++) print "Roofline in the " runs[r] " run: " speeds[runs[r]]
   if (failures) print "ferroceed did not get " failures " of " num_keys " rows right"
   exit failures || !num_keys

@@ -20,7 +20,7 @@ constexpr int WARP_SIZE = FERROCEED_WARP_SIZE;
 
 // What a lane shows to its warp during a shuffle or a matrix instruction.
 struct Operands {
-  double a[4], b[2];
+  double a[2], b[1];
 };
 
 // Mirrors `Thread` in src/device/emulator/scheduler.rs.
@@ -98,21 +98,17 @@ inline Scalar shuffle_xor(Scalar value, int mask) {
 }
 
 // PTX's mma.sync for f64: four lanes share a row of A or a column of B, and split its depth.
-template <int NUM_C, int NUM_A, int NUM_B>
-inline void emulate_mma(double (&c)[NUM_C], const double (&a)[NUM_A], const double (&b)[NUM_B]) {
-  Operands mine = {};
-  for (int i = 0; i < NUM_A; i++) mine.a[i] = a[i];
-  for (int i = 0; i < NUM_B; i++) mine.b[i] = b[i];
-  const Operands *lanes = exchange(mine);
+template <int NUM_C, int NUM_A>
+inline void emulate_mma(double (&c)[NUM_C], const double (&a)[NUM_A], const double (&b)[1]) {
+  const Operands *lanes = exchange({{a[0], a[NUM_A - 1]}, {b[0]}});
   const int lane = thread_id() % WARP_SIZE;
   for (int i = 0; i < NUM_C; i++) {
     const int column = lane % 4 * 2 + i % 2;
-    for (int k = 0; k < 4 * NUM_B; k++) c[i] += lanes[lane / 4 * 4 + k % 4].a[i / 2 + k / 4 * 2] * lanes[column * 4 + k % 4].b[k / 4];
+    for (int k = 0; k < 4; k++) c[i] += lanes[lane / 4 * 4 + k].a[i / 2] * lanes[column * 4 + k].b[0];
   }
 }
 inline void mma_8x8x4(double (&c)[2], const double (&a)[1], const double (&b)[1]) { emulate_mma(c, a, b); }
 inline void mma_16x8x4(double (&c)[4], const double (&a)[2], const double (&b)[1]) { emulate_mma(c, a, b); }
-inline void mma_16x8x8(double (&c)[4], const double (&a)[4], const double (&b)[2]) { emulate_mma(c, a, b); }
 
 // AMD's v_mfma_f64_16x16x4: A[i][k] is in lane 16 k + i, B[k][j] in lane 16 k + j, and C[i][j] is
 // value i / 4 of lane 16 (i % 4) + j.

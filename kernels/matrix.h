@@ -1,6 +1,5 @@
 // A small matrix applied to a line held in registers. Fully unrolled, every thread reads the same
-// entry at the same time, which costs nothing when the matrix is a kernel argument. It must be one,
-// or a constant in global memory.
+// entry at the same time, which costs nothing when the matrix is a kernel argument.
 #pragma once
 
 #include "batch.h"
@@ -15,7 +14,7 @@ enum class Structure {
   Odd,   // negated by that
 };
 
-template <class Scalar, int ROWS, int COLUMNS, Structure STRUCTURE>
+template <class Scalar, int ROWS, int COLUMNS, Structure STRUCTURE, bool IS_ARGUMENT = true>
 struct Matrix {
   static constexpr bool IS_FOLDED = STRUCTURE == Structure::Even || STRUCTURE == Structure::Odd;
   static constexpr int STORED_ROWS = STRUCTURE == Structure::Identity ? 1 : IS_FOLDED ? (ROWS + 1) / 2 : ROWS;
@@ -25,7 +24,7 @@ struct Matrix {
   // Calls emit(row, value) once for each row of the product.
   template <class Emit>
   FERROCEED_FN void apply(const Scalar (&in)[COLUMNS], Emit emit) const {
-    const Matrix &self = reread(*this);
+    const Matrix &self = at_hand();
     if constexpr (IS_FOLDED) {
       self.apply_folded(in, emit);
     } else {
@@ -38,6 +37,11 @@ struct Matrix {
   }
 
  private:
+  FERROCEED_FN const Matrix &at_hand() const {
+    if constexpr (IS_ARGUMENT) return reread(*this);
+    else return *this;
+  }
+
   template <int BEGIN, int END>
   FERROCEED_FN Scalar dot(int row, const Scalar (&in)[COLUMNS]) const {
     Scalar sum = entries[row][BEGIN] * in[BEGIN];

@@ -11,10 +11,13 @@ pub enum Error {
     /// A size or a count is wrong.
     #[error("{0}")]
     Dimension(String),
+    /// A vector has no values yet.
+    #[error("{0}")]
+    Incomplete(String),
     /// An argument is missing, malformed or at odds with another.
     #[error("{0}")]
     Incompatible(String),
-    /// One vector was asked for twice.
+    /// A vector is in use.
     #[error("{0}")]
     Access(String),
     /// The request makes no sense for this basis or host.
@@ -36,6 +39,7 @@ impl Error {
     pub fn code(&self) -> c_int {
         match self {
             Self::Dimension(_) => 2,
+            Self::Incomplete(_) => 3,
             Self::Incompatible(_) => 4,
             Self::Access(_) => 5,
             Self::Compile(_) | Self::Backend(_) => -2,

@@ -4,6 +4,8 @@
 #include "support/plugin.h"
 #include "support/vectors.h"
 
+#include <setjmp.h>
+
 // Every basis here has 4 nodes and 4 points, and libCEED 0.12 wants lengths in multiples of those.
 enum { NUM_ELEM = 3, AMPLE = 64, SHORT = 8 };
 
@@ -31,6 +33,26 @@ static void expect_refusal(const Fixture *f, Apply apply, CeedVector x, CeedVect
   for (size_t i = 0; i < COUNT(vectors); i++) expect_unlocked(f->ceed, vectors[i]);
 }
 
+static jmp_buf before_apply;
+
+static int jump_away(Ceed ceed, const char *file, int line, const char *function, int code,
+                     const char *format, va_list *arguments) {
+  (void)ceed, (void)file, (void)line, (void)function, (void)format, (void)arguments;
+  longjmp(before_apply, code);
+}
+
+// Julia's handler never returns, and nor does one that throws. Nothing may be left held.
+static void expect_jump(const Fixture *f, const Apply apply, CeedVector without_data) {
+  MUST(CeedSetErrorHandler(f->ceed, jump_away));
+  if (!setjmp(before_apply)) {
+    apply_run(&apply, f->x, without_data, f->v);
+    expect(false, "the handler was not called");
+  }
+  MUST(CeedSetErrorHandler(f->ceed, CeedErrorStore));
+  expect_unlocked(f->ceed, f->x);
+  expect_success(f->ceed, apply_run(&apply, f->x, f->u, f->v));
+}
+
 // libCEED's own length checks come first, except on the way to ferroceed's AtPoints functions.
 static void test_vectors(const Fixture *f, Apply apply, const char *name) {
   const Author lengths = apply.num_points ? OURS : EITHER;
@@ -52,12 +74,15 @@ static void test_vectors(const Fixture *f, Apply apply, const char *name) {
 
   test_case("%s, an input with no data", name);
   CeedVector other = vector_from(f->ceed, NULL, AMPLE);
-  expect_refusal(f, apply, f->x, other, f->v, EITHER, "no valid data");
+  expect_refusal(f, apply, f->x, other, f->v, OURS, "no valid data");
+
+  test_case("%s, an error handler that jumps away", name);
+  expect_jump(f, apply, other);
 
   test_case("%s, an output that the caller has locked", name);
   CeedScalar *array;
   MUST(CeedVectorGetArrayWrite(other, CEED_MEM_HOST, &array));
-  expect_refusal(f, apply, f->x, f->u, other, EITHER, "access");
+  expect_refusal(f, apply, f->x, f->u, other, OURS, "access");
   MUST(CeedVectorRestoreArray(other, &array));
   MUST(CeedVectorDestroy(&other));
 }

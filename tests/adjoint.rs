@@ -95,9 +95,8 @@ fn arbitrary_points() {
         let forward = basis.apply_at_points(&counts, mode, Direction::Forward).unwrap();
         let lengths = [forward.input_length, forward.output_length];
         let x = basis.precision().encode(&random_values(random, basis.precision(), forward.x_length));
-        drop(forward);
         check(random, &basis, lengths, |direction, input, output| {
-            let mut apply = basis.apply_at_points(&counts, mode, direction).unwrap();
+            let apply = basis.apply_at_points(&counts, mode, direction).unwrap();
             // SAFETY: the arrays have the lengths that the basis asked for.
             unsafe { apply.launch(x.as_ptr() as u64, input, output) }.unwrap()
         });

@@ -199,7 +199,7 @@ fn arbitrary_points() {
         });
         let encoded_x = case.precision.encode(&x);
         case.check(&basis, &input, output_length, terms, |basis, input, output| {
-            let mut apply = basis.apply_at_points(&counts, mode, direction).unwrap();
+            let apply = basis.apply_at_points(&counts, mode, direction).unwrap();
             assert_eq!(
                 (apply.x_length, apply.input_length, apply.output_length),
                 (x.len(), input_length, output_length)

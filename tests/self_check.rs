@@ -128,7 +128,7 @@ impl Request {
         let mut array = |length| precision.encode(&random_values(&mut random, precision, length));
         let mut output;
         if let Some(counts) = &self.counts {
-            let mut apply = basis.apply_at_points(counts, self.mode, self.direction)?;
+            let apply = basis.apply_at_points(counts, self.mode, self.direction)?;
             let (x, input) = (array(apply.x_length), array(apply.input_length));
             output = array(apply.output_length);
             // SAFETY: the arrays have the lengths asked for.

@@ -2,9 +2,10 @@
 {
   run = FILENAME
   sub(/.*\//, "", run)
-  seconds[run, $1] = $2
-  compiles[run, $1] = $3
-  later[run, $1] = $4
+  # Of repeated runs: the slowest start, and the fastest later apply.
+  if ($2 > seconds[run, $1]) seconds[run, $1] = $2
+  compiles[run, $1] += $3
+  if (!later[run, $1] || $4 < later[run, $1]) later[run, $1] = $4
   has_stock = has_stock || run ~ /^stock/
 }
 

@@ -37,6 +37,8 @@ for shape in "$@"; do
 done
 wait
 
-# Alone, since these times are short.
-for name in $backends; do run "$name" "$@" >"$output/$name.warm"; done
+# Alone and in turns, since these times are short, and differ more between processes than backends.
+for _ in 1 2 3 4 5; do
+  for name in $backends; do run "$name" "$@" >>"$output/$name.warm"; done
+done
 awk -v shapes="$*" -f "$(dirname "$0")/report.awk" "$output"/*.cold "$output"/*.warm

@@ -27,20 +27,19 @@ struct ScalarUnit {
 };
 
 // NVIDIA's FP64 tensor cores, with the fragments that the PTX manual gives for mma.sync.
-template <int M, int K>
+template <int M>
 struct MmaUnit {
-  static constexpr int ROWS = M, COLUMNS = 8, DEPTH = K;
-  static constexpr int NUM_A = M * K / 32, NUM_B = K / 4, NUM_C = M / 4;
+  static constexpr int ROWS = M, COLUMNS = 8, DEPTH = 4;
+  static constexpr int NUM_A = M / 8, NUM_B = 1, NUM_C = M / 4;
 
-  static FERROCEED_FN Entry a_entry(unsigned lane, int i) { return {lane / 4 + i % 2 * 8, lane % 4 + i / 2 * 4}; }
-  static FERROCEED_FN Entry b_entry(unsigned lane, int i) { return {lane % 4 + i * 4, lane / 4}; }
+  static FERROCEED_FN Entry a_entry(unsigned lane, int i) { return {lane / 4 + i * 8, lane % 4}; }
+  static FERROCEED_FN Entry b_entry(unsigned lane, int) { return {lane % 4, lane / 4}; }
   static FERROCEED_FN Entry c_entry(unsigned lane, int i) { return {lane / 4 + i / 2 * 8, lane % 4 * 2 + i % 2}; }
 
   template <class Scalar>
   static FERROCEED_FN void multiply(Scalar (&c)[NUM_C], const Scalar (&a)[NUM_A], const Scalar (&b)[NUM_B]) {
     if constexpr (M == 8) mma_8x8x4(c, a, b);
-    else if constexpr (K == 4) mma_16x8x4(c, a, b);
-    else mma_16x8x8(c, a, b);
+    else mma_16x8x4(c, a, b);
   }
 };
 

@@ -7,12 +7,12 @@
 namespace ferroceed {
 
 // For the transpose, the host has already transposed the matrices.
-template <class Plan, Structure STRUCTURE>
+template <class Plan, Structure STRUCTURE, bool IS_ARGUMENT = true>
 struct Contraction {
   using Scalar = typename Plan::Scalar;
   static constexpr int IN = Plan::TRANSPOSE ? Plan::Q : Plan::P, OUT = Plan::TRANSPOSE ? Plan::P : Plan::Q;
 
-  Matrix<Scalar, OUT, IN, STRUCTURE> matrix;
+  Matrix<Scalar, OUT, IN, STRUCTURE, IS_ARGUMENT> matrix;
 
   template <class From, class Emit>
   FERROCEED_FN void apply(From from, Emit emit) const {
@@ -30,15 +30,15 @@ struct Contraction {
 
 template <class Plan, bool GRAD = Plan::GRAD>
 struct Contractions {
-  Contraction<Plan, Plan::INTERP_STRUCTURE> interp;
+  Contraction<Plan, Plan::INTERP_STRUCTURE, Plan::MATRICES_BY_VALUE> interp;
 };
 
 template <class Plan>
 struct Contractions<Plan, true> {
   using Scalar = typename Plan::Scalar;
 
-  Contraction<Plan, Plan::INTERP_STRUCTURE> interp;
-  Contraction<Plan, Plan::GRAD_STRUCTURE> grad;
+  Contraction<Plan, Plan::INTERP_STRUCTURE, Plan::MATRICES_BY_VALUE> interp;
+  Contraction<Plan, Plan::GRAD_STRUCTURE, Plan::MATRICES_BY_VALUE> grad;
 
   // Both at once: interp within `values`, and grad between them and `slopes`.
   template <class AnyLine>

@@ -24,10 +24,10 @@ template <class Plan>
 struct MatrixArgument<Plan, false> {
   using Scalar = typename Plan::Scalar;
   static constexpr int SHARED_VALUES = sizeof(Contractions<Plan>) / sizeof(Scalar);
-  const Scalar *entries;
+  Global<const Scalar> entries;
 
   FERROCEED_FN const Contractions<Plan> &fetch() const {
-    start_loading<Plan::THREADS, SHARED_VALUES>(shared_memory<Scalar>(), entries, SHARED_VALUES, [](unsigned i) { return i; });
+    start_loading<Plan::THREADS, SHARED_VALUES>(shared_memory<Scalar>(), static_cast<const Scalar *>(entries), SHARED_VALUES, [](unsigned i) { return i; });
     // Going forward, they land with the nodal values.
     if constexpr (Plan::TRANSPOSE) finish_loading();
     return *shared_memory<Contractions<Plan>>();

@@ -16,14 +16,14 @@ impl BasisData {
         );
         let apply = self.basis.apply(num_elem, mode, direction)?;
         let input = (mode != Mode::Weight).then_some(u);
-        check_vectors(input.map(|u| ("input", u, apply.input_length)).as_slice(), v, apply.output_length)?;
+        check_vectors(input.map(|u| ("input", u, apply.input_length)).as_slice(), v, apply.output_length, direction)?;
         if apply.output_length == 0 {
             return Ok(());
         }
 
         let memory = self.engine.resource.memory();
         self.basis.jit().device().while_current(&mut || {
-            if let Some(twin) = self.twin_unless(|| apply.prepare().map(drop))? {
+            if let Some(twin) = self.twin_unless((mode, direction, false), || apply.prepare().map(drop))? {
                 return twin.run(|basis| basis.apply(num_elem, mode, direction, u, v));
             }
             let input = input.map(|u| u.borrow(Access::Read, memory)).transpose()?;
@@ -40,9 +40,11 @@ impl BasisData {
         direction: Direction,
         [x, u, v]: [Vector; 3],
     ) -> Result<()> {
-        let mut apply = self.basis.apply_at_points(counts, mode, direction)?;
-        let inputs = [("coordinate", x, apply.x_length), ("input", u, apply.input_length)];
-        check_vectors(if mode == Mode::Weight { &[] } else { &inputs }, v, apply.output_length)?;
+        let apply = self.basis.apply_at_points(counts, mode, direction)?;
+        // With no points at all, the inputs are not read, and may never have been given values.
+        let input_length = if apply.x_length > 0 { apply.input_length } else { 0 };
+        let inputs = [("coordinate", x, apply.x_length), ("input", u, input_length)];
+        check_vectors(if mode == Mode::Weight { &[] } else { &inputs }, v, apply.output_length, direction)?;
         if apply.output_length == 0 {
             return Ok(());
         }
@@ -52,10 +54,15 @@ impl BasisData {
             if mode == Mode::Weight {
                 return v.fill(1.0);
             }
-            if let Some(twin) = self.twin_unless(|| apply.prepare().map(drop))? {
+            if let Some(twin) = self.twin_unless((mode, direction, true), || apply.prepare().map(drop))? {
+                let basis = self.basis.definition();
+                ensure!(
+                    !(direction.is_transpose() && basis.dim == 1 && basis.num_comp > 1),
+                    Backend,
+                    "our kernel could not be built, and libCEED's own gets 1D transposes of several components wrong"
+                );
                 return twin.run(|basis| basis.apply_at_points(counts, mode, direction, [x, u, v]));
             }
-            // With no points at all, these may never have been given values.
             let read = |vector: Vector| (apply.x_length > 0).then(|| vector.borrow(Access::Read, memory)).transpose();
             let (x, input) = (read(x)?, read(u)?);
             let output = v.borrow(output_access(direction), memory)?;
@@ -71,14 +78,29 @@ fn output_access(direction: Direction) -> Access {
 }
 
 /// Each input comes with its role and the length that it needs. Longer vectors are fine: operators reuse theirs.
-fn check_vectors(inputs: &[(&str, Vector, usize)], output: Vector, output_length: usize) -> Result<()> {
-    for &(role, vector, needed) in inputs.iter().chain([&("output", output, output_length)]) {
+///
+/// libCEED would refuse some of these itself, but its handler would then run while we hold other vectors.
+fn check_vectors(
+    inputs: &[(&str, Vector, usize)],
+    output: Vector,
+    output_length: usize,
+    direction: Direction,
+) -> Result<()> {
+    let inputs_and_output =
+        inputs.iter().map(|&input| (input, true)).chain([(("output", output, output_length), direction.adds())]);
+    for ((role, vector, needed), is_read) in inputs_and_output {
         ensure!(vector.is_given(), Incompatible, "there is no {role} vector");
         let length = vector.length()?;
         ensure!(
             length >= needed,
             Dimension,
             "the {role} vector is too short: it has {length} values, and needs {needed}"
+        );
+        ensure!(!vector.is_locked()?, Access, "the {role} vector is locked: access to its array has not been restored");
+        ensure!(
+            !is_read || needed == 0 || vector.has_values()?,
+            Incomplete,
+            "the {role} vector has no valid data to read"
         );
     }
     for (role, vector, _) in inputs {

@@ -3,15 +3,19 @@
 use std::sync::Arc;
 
 use once_cell::sync::OnceCell;
+use parking_lot::Mutex;
 
 use super::ceed::Engine;
 use super::gen_mirror::GenMirror;
 use super::stock::Twin;
 use super::{Resource, registry};
-use crate::basis::{self, Definition, Space};
+use crate::basis::{self, Definition, Direction, Mode, Space};
 use crate::error::{Error, Result, ensure};
 use crate::host::{self, Ceed, GenBackend, OwnedCeed};
 use crate::log;
+
+/// A kernel of a basis: its mode, its direction, and whether it is for arbitrary points.
+type Kernel = (Mode, Direction, bool);
 
 #[repr(C)]
 pub struct BasisData {
@@ -20,6 +24,8 @@ pub struct BasisData {
     pub(super) basis: basis::Basis,
     pub(super) engine: Arc<Engine>,
     twin: OnceCell<Twin>,
+    /// The kernels that could not be built, whose work the twin does.
+    unbuilt: Mutex<Vec<Kernel>>,
     handle: host::Basis,
     /// The basis's own Ceed, which hears of its errors.
     pub ceed: Ceed,
@@ -51,15 +57,16 @@ impl BasisData {
             basis,
             engine: engine.clone(),
             twin: OnceCell::new(),
+            unbuilt: Mutex::default(),
             handle,
             ceed,
             _outermost: engine.hold_outermost()?,
         })
     }
 
-    /// The stock basis to use, if `prepare` cannot build our kernel now or one could not be built before.
-    pub(super) fn twin_unless(&self, prepare: impl FnOnce() -> Result<()>) -> Result<Option<&Twin>> {
-        if let Some(twin) = self.twin.get() {
+    /// The stock basis to use, if `prepare` cannot build this kernel now or could not before.
+    pub(super) fn twin_unless(&self, kernel: Kernel, prepare: impl FnOnce() -> Result<()>) -> Result<Option<&Twin>> {
+        if let Some(twin) = self.twin.get().filter(|_| self.unbuilt.lock().contains(&kernel)) {
             return Ok(Some(twin));
         }
         let (why, prefix) = match prepare() {
@@ -70,6 +77,7 @@ impl BasisData {
             outcome => return outcome.map(|()| None),
         };
         log::warn(&format!("libCEED's own {prefix} takes over a basis: {why}"));
+        self.unbuilt.lock().push(kernel);
         self.twin.get_or_try_init(|| Twin::new(&prefix, &self.engine, self.handle, self.basis.definition())).map(Some)
     }
 }

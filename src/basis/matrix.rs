@@ -87,22 +87,31 @@ impl Matrix {
         })
     }
 
-    /// The error that rounding leaves in entries that were computed from a few others.
-    pub fn rounding(&self, precision: Precision) -> f64 {
-        let largest = self.entries.iter().fold(0.0, |largest: f64, entry| largest.max(entry.abs()));
-        2.0 * self.rows.max(self.columns) as f64 * precision.epsilon() * largest
+    /// The largest magnitude in each row.
+    pub fn row_sizes(&self) -> Vec<f64> {
+        self.entries
+            .chunks(self.columns)
+            .map(|row| row.iter().fold(0.0, |size: f64, entry| size.max(entry.abs())))
+            .collect()
     }
 
-    /// The pattern that the matrix has, to within [`Self::rounding`].
+    /// The relative error that rounding leaves in entries that were computed from a row's worth of others.
+    pub fn rounding(&self, precision: Precision) -> f64 {
+        2.0 * self.rows.max(self.columns) as f64 * precision.epsilon()
+    }
+
+    /// The pattern that the matrix has, to within [`Self::rounding`] of each entry's row and column.
+    /// Those may differ greatly in scale, as the slope functions of a Hermite basis do.
     pub fn structure(&self, precision: Precision) -> Structure {
         // Below this, folding costs as many additions as it saves products.
         const SHORTEST_FOLDED: usize = 4;
         let (rows, columns, rounding) = (self.rows, self.columns, self.rounding(precision));
+        let (row_sizes, column_sizes) = (self.row_sizes(), self.transposed_if(true).row_sizes());
         let matches = |expected: &dyn Fn(usize, usize) -> f64| {
-            rounding.is_finite()
-                && (0..rows).all(|row| {
-                    (0..columns).all(|column| (self.at(row, column) - expected(row, column)).abs() <= rounding)
-                })
+            itertools::iproduct!(0..rows, 0..columns).all(|(row, column)| {
+                let error = (self.at(row, column) - expected(row, column)).abs();
+                error.is_finite() && error <= rounding * row_sizes[row].min(column_sizes[column])
+            })
         };
         let mirrored = |row, column| self.at(rows - 1 - row, columns - 1 - column);
         if rows == columns && matches(&|row, column| f64::from(row == column)) {
@@ -150,6 +159,18 @@ mod tests {
             Matrix::from_fn(2, 2, |row, column| f64::from(row == column)).structure(Precision::Double),
             Structure::Identity
         );
+    }
+
+    #[test]
+    fn a_small_column_or_row_keeps_its_own_symmetry() {
+        let (even, odd) = (mirrored(1.0), mirrored(-1.0));
+        let entry = |row, column| if column % 3 == 0 { even.at(row, column) } else { 1e-7 * odd.at(row, column) };
+        for transpose in [false, true] {
+            assert_eq!(
+                Matrix::from_fn(5, 4, entry).transposed_if(transpose).structure(Precision::Single),
+                Structure::General
+            );
+        }
     }
 
     #[test]

@@ -5,12 +5,10 @@
 pub enum MatrixUnit {
     /// Plain arithmetic, one product a lane.
     Scalar,
-    /// NVIDIA's FP64 `mma.sync`, of 8 columns.
+    /// NVIDIA's FP64 `mma.sync`, of 8 columns and depth 4.
     Mma {
         /// 8 from sm_80, 16 from sm_90.
         rows: usize,
-        /// 4, or 8 with 16 rows.
-        depth: usize,
     },
     /// AMD's FP64 MFMA, of 16 rows, 16 columns and depth 4.
     Mfma,
@@ -21,7 +19,7 @@ impl MatrixUnit {
     pub fn rows(self, warp_size: usize) -> usize {
         match self {
             Self::Scalar => warp_size / 4,
-            Self::Mma { rows, .. } => rows,
+            Self::Mma { rows } => rows,
             Self::Mfma => 16,
         }
     }
@@ -39,7 +37,7 @@ impl MatrixUnit {
     pub fn depth(self) -> usize {
         match self {
             Self::Scalar => 1,
-            Self::Mma { depth, .. } => depth,
+            Self::Mma { .. } => 4,
             Self::Mfma => 4,
         }
     }
@@ -48,7 +46,7 @@ impl MatrixUnit {
     pub fn c_type(self) -> String {
         match self {
             Self::Scalar => "ScalarUnit".into(),
-            Self::Mma { rows, depth } => format!("MmaUnit<{rows}, {depth}>"),
+            Self::Mma { rows } => format!("MmaUnit<{rows}>"),
             Self::Mfma => "MfmaUnit".into(),
         }
     }
@@ -109,8 +107,8 @@ impl Limits {
             shared_bytes_per_block: (shared_kib - reserved_kib) << 10,
             // The other architectures have no FP64 tensor cores to speak of.
             double_unit: match architecture {
-                80 => MatrixUnit::Mma { rows: 8, depth: 4 },
-                90 | 100 => MatrixUnit::Mma { rows: 16, depth: 4 },
+                80 => MatrixUnit::Mma { rows: 8 },
+                90 | 100 => MatrixUnit::Mma { rows: 16 },
                 _ => MatrixUnit::Scalar,
             },
         }

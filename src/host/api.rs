@@ -79,6 +79,8 @@ linkable_table! {
         fn CeedVectorCreate(RawCeed, isize, *mut RawVector) -> c_int;
         fn CeedVectorDestroy(*mut RawVector) -> c_int;
         fn CeedVectorGetLength(RawVector, *mut isize) -> c_int;
+        fn CeedVectorGetState(RawVector, *mut u64) -> c_int;
+        fn CeedVectorHasValidArray(RawVector, *mut bool) -> c_int;
         fn CeedVectorGetArray(RawVector, c_int, *mut *mut c_void) -> c_int;
         fn CeedVectorGetArrayRead(RawVector, c_int, *mut *mut c_void) -> c_int;
         fn CeedVectorGetArrayWrite(RawVector, c_int, *mut *mut c_void) -> c_int;

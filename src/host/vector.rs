@@ -54,6 +54,25 @@ impl Vector {
         Ok(length.max(0) as usize)
     }
 
+    /// Whether someone holds its array for writing.
+    pub fn is_locked(self) -> Result<bool> {
+        let mut state = 0;
+        if self.is_given() {
+            // SAFETY: the vector is live.
+            check(unsafe { (self.host.api.CeedVectorGetState)(self.raw, &mut state) })?;
+        }
+        Ok(state % 2 == 1)
+    }
+
+    pub fn has_values(self) -> Result<bool> {
+        let mut has_values = false;
+        if self.is_given() {
+            // SAFETY: the vector is live.
+            check(unsafe { (self.host.api.CeedVectorHasValidArray)(self.raw, &mut has_values) })?;
+        }
+        Ok(has_values)
+    }
+
     pub fn borrow(self, access: Access, memory: Memory) -> Result<Array> {
         ensure!(self.is_given(), Incompatible, "a vector is missing");
         let api = &self.host.api;

@@ -7,6 +7,7 @@ mod usage;
 
 use std::collections::HashMap;
 use std::hash::Hash;
+use std::mem::MaybeUninit;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -106,13 +107,16 @@ impl Loaded {
             Dimension,
             "the batch needs {blocks} blocks, more than one launch can hold"
         );
-        let mut words = [0u64; crate::device::Limits::ARGUMENT_BYTES / 8];
-        let args: &mut [u8] = bytemuck::cast_slice_mut(&mut words);
-        let length = head.len() + tail.len();
+        // Only the words in use are written: clearing 4 KB would show in the cost of a small apply.
+        let mut room = [MaybeUninit::<u64>::uninit(); crate::device::Limits::ARGUMENT_BYTES / 8];
+        let words = &mut room[..(head.len() + tail.len()).div_ceil(8)];
+        words.fill(MaybeUninit::new(0));
+        // SAFETY: these words have just been written.
+        let args = unsafe { std::slice::from_raw_parts_mut(words.as_mut_ptr().cast::<u8>(), size_of_val(words)) };
         args[..head.len()].copy_from_slice(head);
-        args[head.len()..length].copy_from_slice(tail);
+        args[head.len()..][..tail.len()].copy_from_slice(tail);
         // SAFETY: the caller vouches for the arguments.
-        unsafe { self.kernel.launch(blocks as u32, shared_bytes, &args[..length.next_multiple_of(8)])? };
+        unsafe { self.kernel.launch(blocks as u32, shared_bytes, args)? };
         self.usage.count_call();
         Ok(())
     }

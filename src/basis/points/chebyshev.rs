@@ -26,8 +26,9 @@ pub fn coefficients(basis: &Definition) -> Result<Matrix> {
     let all = to_modes.times(&at_roots.times(interp));
 
     // A polynomial basis has no modes from P on, but a user's own basis may.
-    let rounding = 2.0 * all.rounding(basis.precision);
-    let is_polynomial = all.entries().iter().skip(basis.p * basis.p).all(|entry| entry.abs() <= rounding);
+    let (rounding, sizes) = (2.0 * all.rounding(basis.precision), interp.transposed_if(true).row_sizes());
+    let is_polynomial =
+        (basis.p..q).all(|mode| (0..basis.p).all(|node| all.at(mode, node).abs() <= rounding * sizes[node]));
     Ok(Matrix::from_fn(if is_polynomial { q.min(basis.p) } else { q }, basis.p, |mode, node| all.at(mode, node)))
 }
 
@@ -59,6 +60,12 @@ mod tests {
     fn higher_modes_stay_when_they_are_there() {
         let basis = basis_of(&[-0.8, 0.1, 0.9], [|_| 1.0, |x| x * x]);
         assert_close(&coefficients(&basis).unwrap(), &[1.0, 0.5, 0.0, 0.0, 0.0, 0.5]);
+    }
+
+    #[test]
+    fn a_small_function_keeps_its_higher_modes() {
+        let found = coefficients(&basis_of(&[-0.8, 0.1, 0.9], [|_| 1.0, |x| 1e-20 * x * x])).unwrap();
+        assert!((found.at(2, 1) / 0.5e-20 - 1.0).abs() < 1e-14, "{found:?}");
     }
 
     #[test]

@@ -9,14 +9,15 @@ use crate::error::{Error, Result};
 pub struct Survey {
     pub largest: usize,
     pub is_uniform: bool,
-    is_uploaded: bool,
+    /// The upload that they match, if any.
+    upload: Option<u64>,
 }
 
 impl Survey {
-    /// `uploaded` is what the device has, if that matters.
-    pub fn of(counts: &[i32], uploaded: Option<&[i32]>) -> Result<Self> {
-        let uploaded = uploaded.and_then(|uploaded| uploaded.get(..counts.len()));
-        let (least, largest, changed) = scan(counts, uploaded.unwrap_or(counts));
+    /// `uploaded` is what the device has and the number of that upload, if that matters.
+    pub fn of(counts: &[i32], uploaded: Option<(&[i32], u64)>) -> Result<Self> {
+        let uploaded = uploaded.and_then(|(values, upload)| Some((values.get(..counts.len())?, upload)));
+        let (least, largest, changed) = scan(counts, uploaded.map_or(counts, |(values, _)| values));
         if least < 0 {
             let elem = counts.iter().position(|&count| count < 0).unwrap_or(0);
             return Err(Error::Dimension(format!("num_points[{elem}] is negative: {}", counts[elem])));
@@ -24,7 +25,7 @@ impl Survey {
         Ok(Self {
             largest: largest as usize,
             is_uniform: least >= largest,
-            is_uploaded: uploaded.is_some() && changed == 0,
+            upload: uploaded.filter(|_| changed == 0).map(|(_, upload)| upload),
         })
     }
 }
@@ -57,16 +58,17 @@ fn scan(counts: &[i32], before: &[i32]) -> (i32, i32, i32) {
 pub struct Counts {
     buffer: Option<Box<dyn MirroredBuffer>>,
     length: usize,
+    uploads: u64,
 }
 
 impl Counts {
-    pub fn uploaded(&self) -> &[i32] {
-        self.buffer.as_ref().map_or(&[], |buffer| &buffer.contents()[..self.length])
+    pub fn uploaded(&self) -> Option<(&[i32], u64)> {
+        self.buffer.as_ref().map(|buffer| (&buffer.contents()[..self.length], self.uploads))
     }
 
     /// Where the device has these counts, after an upload if the survey found them new.
     pub fn on_device(&mut self, counts: &[i32], survey: &Survey, device: &dyn Device) -> Result<Address> {
-        if let Some(buffer) = self.buffer.as_ref().filter(|_| survey.is_uploaded) {
+        if let Some(buffer) = self.buffer.as_ref().filter(|_| survey.upload == Some(self.uploads)) {
             return Ok(buffer.address());
         }
         // Taken out, so that a failed upload leaves nothing that looks current.
@@ -75,7 +77,7 @@ impl Counts {
             None => device.mirrored(counts.len())?,
         };
         buffer.write(counts)?;
-        self.length = counts.len();
+        (self.length, self.uploads) = (counts.len(), self.uploads + 1);
         Ok(self.buffer.insert(buffer).address())
     }
 }
@@ -87,21 +89,24 @@ mod tests {
     #[test]
     fn a_change_anywhere_is_seen() {
         let before: Vec<_> = (0..1000).map(|elem| elem % 7).collect();
-        assert_eq!(Survey::of(&before, Some(&before)), Ok(Survey { largest: 6, is_uniform: false, is_uploaded: true }));
+        assert_eq!(
+            Survey::of(&before, Some((&before, 4))),
+            Ok(Survey { largest: 6, is_uniform: false, upload: Some(4) })
+        );
         for elem in [0, 500, 999] {
             let mut counts = before.clone();
             counts[elem] = 9;
             assert_eq!(
-                Survey::of(&counts, Some(&before)),
-                Ok(Survey { largest: 9, is_uniform: false, is_uploaded: false })
+                Survey::of(&counts, Some((&before, 4))),
+                Ok(Survey { largest: 9, is_uniform: false, upload: None })
             );
         }
     }
 
     #[test]
     fn more_elements_than_were_uploaded_are_new() {
-        assert!(!Survey::of(&[1, 2, 0], Some(&[1, 2])).unwrap().is_uploaded);
-        assert!(Survey::of(&[1, 2], Some(&[1, 2, 3])).unwrap().is_uploaded);
+        assert_eq!(Survey::of(&[1, 2, 0], Some((&[1, 2], 1))).unwrap().upload, None);
+        assert_eq!(Survey::of(&[1, 2], Some((&[1, 2, 3], 1))).unwrap().upload, Some(1));
     }
 
     #[test]

@@ -6,8 +6,9 @@ use crate::device::{Block, Limits};
 use crate::jit::{Family, Spec};
 
 const DEPOSIT: Family = Family { header: "points/deposit.h", template: "PointsDeposit" };
-/// The sums that a thread's registers can hold. Half as many leave room for more threads.
-const MOST_SUMS: usize = 64;
+/// The sums that a thread's registers can hold, and the number that leaves room for enough threads.
+const MOST_SUMS: usize = 100;
+const WANTED_SUMS: usize = 32;
 
 /// How a block is laid out, whatever the counts.
 #[derive(Clone, Debug)]
@@ -31,10 +32,10 @@ impl Plan {
         if face > MOST_SUMS {
             return None;
         }
-        let slab = modes.div_ceil(modes.div_ceil((MOST_SUMS / 2 / face).max(1)));
+        let slab = modes.div_ceil(modes.div_ceil((WANTED_SUMS / face).max(1)));
         let block = Block { threads: 128, shared_bytes: limits.shared_bytes_per_block.min(40 << 10) };
         // Combining lanes costs more the more modes there are. Grad has more to load for each point.
-        let splits_sooner = problem.grad && slab == modes && problem.num_comp > 1;
+        let splits_sooner = problem.grad && slab == modes && (problem.dim == 3 || problem.num_comp > 1);
         let points_per_lane = (face * modes).next_power_of_two().clamp(8, 128) / if splits_sooner { 2 } else { 1 };
         let polynomials = problem.dim * modes * (1 + usize::from(problem.grad));
         let registers = 28 + problem.precision.registers(slab * face + polynomials * 2 / 3).max(36);

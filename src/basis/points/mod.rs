@@ -12,7 +12,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use counts::{Counts, Survey};
 use once_cell::sync::OnceCell;
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::Mutex;
 
 use super::batch::{Argument, BoundArguments};
 use super::matrix::Matrix;
@@ -224,9 +224,8 @@ impl Basis {
         ensure!(mode != Mode::None, Unsupported, "evaluation at arbitrary points does not support {mode}");
         basis.check_mode(mode, direction)?;
 
-        let known = self.points.counts.lock();
         // Forward kernels fill every slot, so they need only the largest count.
-        let survey = Survey::of(counts, direction.is_transpose().then(|| known.uploaded()))?;
+        let survey = Survey::of(counts, self.points.counts.lock().uploaded().filter(|_| direction.is_transpose()))?;
         let num_slots = length(&[counts.len(), survey.largest])?;
         let at_nodes = length(&[counts.len(), basis.num_comp, basis.num_nodes()])?;
         let (x_length, (input_length, output_length)) = match mode {
@@ -236,7 +235,7 @@ impl Basis {
                 direction.order(at_nodes, length(&[num_slots, basis.num_comp, basis.parts(mode)])?),
             ),
         };
-        Ok(ApplyAtPoints { basis: self, mode, direction, counts, survey, known, x_length, input_length, output_length })
+        Ok(ApplyAtPoints { basis: self, mode, direction, counts, survey, x_length, input_length, output_length })
     }
 }
 
@@ -247,7 +246,6 @@ pub struct ApplyAtPoints<'a> {
     direction: Direction,
     counts: &'a [i32],
     survey: Survey,
-    known: MutexGuard<'a, Counts>,
     /// How many coordinates are read.
     pub x_length: usize,
     /// How many values are read.
@@ -278,13 +276,15 @@ impl<'a> ApplyAtPoints<'a> {
     ///
     /// # Safety
     /// The arrays must be on the basis's device and have the lengths above. The output must overlap no other.
-    pub unsafe fn launch(&mut self, x: Address, input: Address, output: Address) -> Result<()> {
+    pub unsafe fn launch(&self, x: Address, input: Address, output: Address) -> Result<()> {
         if self.output_length == 0 {
             return Ok(());
         }
         let launcher = self.prepare()?;
+        // Held until the kernel is queued, but never across a call to libCEED, whose handler may not return.
+        let mut known = self.basis.points.counts.lock();
         let counts = match self.direction.is_transpose() && !self.survey.is_uniform {
-            true => self.known.on_device(self.counts, &self.survey, self.basis.jit.device())?,
+            true => known.on_device(self.counts, &self.survey, self.basis.jit.device())?,
             false => 0,
         };
         // SAFETY: the caller vouches for the arrays, and no count is above the largest.

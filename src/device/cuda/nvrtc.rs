@@ -83,6 +83,10 @@ impl Nvrtc {
         if !gives_ptx {
             options.push("--ptxas-options=-v".into());
         }
+        // It leaves out declarations that we never use, and so shortens each compile.
+        if (major, minor) >= (12, 4) {
+            options.push("-minimal".into());
+        }
         let identity = format!("NVRTC {major}.{minor} {}", options.join(" "));
         Ok(Self { api, options, gives_ptx, identity })
     }

@@ -28,7 +28,7 @@ pub enum Order {
 pub(super) type Entry = unsafe extern "C" fn(*mut Thread, *const u8);
 
 /// Mirrors `Operands` in kernels/emulator.h.
-type Operands = [f64; 6];
+type Operands = [f64; 3];
 
 /// Mirrors `Thread` in kernels/emulator.h, which does not see the last three fields.
 #[repr(C)]
