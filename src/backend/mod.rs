@@ -3,6 +3,8 @@
 
 mod apply;
 mod basis;
+#[cfg(not(feature = "static"))]
+pub mod bypass;
 mod ceed;
 mod gen_mirror;
 pub mod registry;

@@ -24,9 +24,6 @@ pub fn register_everything() {
 pub fn register_for(request: &str) -> Result<()> {
     // libCEED registers in its first `CeedInit`, which is not safe from two threads at once. This is.
     static REGISTERED: OnceCell<()> = OnceCell::new();
-    if registry::is_disabled() {
-        return Ok(());
-    }
     let register_all = Located::get()?.registry.CeedRegisterAll;
     // SAFETY: the function takes no arguments, and creates no Ceed.
     REGISTERED.get_or_try_init(|| check(unsafe { register_all() }))?;

@@ -10,4 +10,8 @@ mod constructor;
 mod exports;
 mod guard;
 mod hooks;
+#[cfg(not(feature = "static"))]
+mod init_hook;
 pub mod inits;
+#[cfg(not(feature = "static"))]
+mod trampoline;

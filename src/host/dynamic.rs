@@ -1,5 +1,4 @@
-//! Finds libCEED in the process. `RTLD_NEXT` cannot: Python and Julia load it privately, and it has
-//! no soname.
+//! The shared libCEED that we serve: the first that we find.
 
 use std::ffi::c_void;
 use std::path::PathBuf;
@@ -7,12 +6,9 @@ use std::path::PathBuf;
 use once_cell::sync::OnceCell;
 
 use super::api::{InitFn, Registry};
-use super::lacks;
+use super::{lacks, scope};
 use crate::error::{Error, Result};
 use crate::library::{self, Library};
-
-/// A symbol that libCEED exports and we do not.
-const LANDMARK: &str = "CeedSetDelegate";
 
 /// The libCEED that we are loaded with.
 pub struct Located {
@@ -24,16 +20,14 @@ impl Located {
     pub fn get() -> Result<&'static Self> {
         static LOCATED: OnceCell<Located> = OnceCell::new();
         LOCATED.get_or_try_init(|| {
-            let library = find().ok_or_else(|| {
+            let path = scope::libceeds().next().ok_or_else(|| {
                 Error::Backend(
                     "no shared libCEED is loaded in this process: load it first, or use libferroceed.a".into(),
                 )
             })?;
-            let us = library::owner(find as *const c_void);
-            let hosts_own =
-                |name: &str| library::address(&library, name).filter(|&address| library::owner(address) != us);
+            let library = scope::open(&path);
             // SAFETY: the declarations are those of libCEED's headers, and the library is kept beside the table.
-            let registry = unsafe { Registry::bind(hosts_own) }.map_err(lacks)?;
+            let registry = unsafe { Registry::bind(|name| scope::definition(&path, name)) }.map_err(lacks)?;
             Ok(Self { library, registry })
         })
     }
@@ -53,16 +47,8 @@ impl Located {
         format!("in {:?}", self.path().unwrap_or_default())
     }
 
-    fn path(&self) -> Option<PathBuf> {
-        library::owner(self.address(LANDMARK)?)
+    /// Its file.
+    pub fn path(&self) -> Option<PathBuf> {
+        scope::libceed_in(&self.library)
     }
-}
-
-fn find() -> Option<Library> {
-    let paths = library::loaded_paths();
-    let mut scopes =
-        std::iter::once(Library::this()).chain(paths.iter().filter_map(|path| library::already_loaded(path)));
-    let owner = library::owner(scopes.find_map(|scope| library::address(&scope, LANDMARK))?)?;
-    // The program itself cannot be opened by name.
-    Some(library::already_loaded(&owner).unwrap_or_else(Library::this))
 }

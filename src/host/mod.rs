@@ -8,6 +8,8 @@ mod ceed;
 mod dynamic;
 #[cfg(feature = "static")]
 mod linked;
+#[cfg(not(feature = "static"))]
+pub mod scope;
 mod self_test;
 mod vector;
 mod version;

@@ -34,8 +34,17 @@ $(LOADING)/libceed-crowded.so: $(LOADING)/libceed.a tests-c/loading/two_vendors.
 	@$(relink)
 $(LOADING)/libceed-crowded-symbolic.so: $(LOADING)/libceed.a tests-c/loading/two_vendors.c
 	@$(relink) $(SYMBOLIC)
-$(LOADING)/libceed-lacking.so: $(LOADING)/libceed.a tests-c/loading/lacking.map
-	@$(relink) -Wl,--version-script=$(filter %.map,$^)
+$(LOADING)/libceed-without-%.so: $(LOADING)/libceed.a
+	@echo '{ local: $*; };' >$@.map
+	@$(relink) -Wl,--version-script=$@.map
+HIDDEN := CeedBasisGetTopology CeedRegisterImpl CeedRegisterAll CeedSetDelegate
+
+$(LOADING)/module-%.so: tests-c/loading/module.c $(LOADING)/libceed-%.so
+	@$(main_COMPILE) -shared -fPIC -o $@ $^
+$(LOADING)/libceed-second.so $(LOADING)/libceed-first.so: $(LOADING)/libceed.a
+	@$(relink)
+$(LOADING)/open_each.bin: tests-c/loading/open_each.c $(LOADING)/libceed.a
+	@$(main_COMPILE) -o $@ $< -ldl
 
 $(LOADING)/libceed-renamed.a: $(LOADING)/libceed.a tests-c/abi_1_0/renamed.txt
 	@objcopy --redefine-syms=$(filter %.txt,$^) $< $@
@@ -57,6 +66,8 @@ endef
 linked = $(eval $(call linked_rule,$1,$2,$3,$(strip $4)))
 
 AS_NEEDED := -Wl,--as-needed
+# The stand-ins, which these programs never start, call a hidden function.
+NO_DELEGATE := -Wl,--wrap=CeedSetDelegate,--defsym=__wrap_CeedSetDelegate=main
 KEEP_ALL := -Wl,--no-as-needed
 # The second line is only for support/plugin.c, which looks our functions up by name.
 WRAP := -Wl,--wrap=CeedRegister,--wrap=CeedRegisterImpl \
@@ -70,7 +81,8 @@ $(call linked,who-after,who_answers,$(LOADING)/libceed-crowded.so $(LIBRARY),KEE
 $(call linked,who-crowded,who_answers,$(LOADING)/libceed-crowded.so)
 $(call linked,who-symbolic,who_answers,$(LOADING)/libceed-crowded-symbolic.so)
 $(call linked,who-whole,who_answers,$(HOST)/lib/libceed.so)
-$(call linked,who-lacking,who_answers,$(LOADING)/libceed-lacking.so)
+$(foreach name,$(HIDDEN), \
+  $(call linked,who-without-$(name),who_answers,$(LOADING)/libceed-without-$(name).so,NO_DELEGATE))
 
 # Jobs
 
@@ -107,7 +119,8 @@ ifneq ($(ON_CPU),)
   else ifeq ($(HOST_HAS_OBJECTS),)
     $(foreach name,hosts layer,$(call skip,$(name),$(NO_OBJECTS)))
   else
-    $(call job,hosts,$(patsubst %,$(LOADING)/who-%.bin,after crowded symbolic whole lacking), \
+    $(call job,hosts,$(patsubst %,$(LOADING)/who-%.bin,after crowded symbolic whole $(HIDDEN:%=without-%)) \
+      $(addprefix $(LOADING)/,open_each.bin module-first.so module-second.so), \
       tests-c/loading/hosts.sh $(LIBRARY) $(LOADING))
     $(call program,layer-contract,layer,tests-c/abi_1_0/contract)
     $(call core,layer,,dense tensor points worked_cases bad_input lifetime resources)

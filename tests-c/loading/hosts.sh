@@ -1,7 +1,7 @@
 #!/bin/sh
 # Usage: hosts.sh LIBRARY FOLDER
 # Which backends a program gets from odd builds of libCEED 0.12, and what it is told.
-# FOLDER holds who_answers.c, linked with each.
+# FOLDER holds who_answers.c, linked with each, and two modules with a libCEED each.
 set -u
 . tests-c/support/report.sh
 
@@ -36,10 +36,23 @@ check "-Bsymbolic-functions, with the table full" "ferroceed ferroceed ferroceed
 check "-Bsymbolic-functions leaves shared to a program that asks for gen" "stock" 0 "" \
   "$preload" FERROCEED_LOG=info "$folder/who-symbolic.bin" /gpu/cuda/gen
 
-lacks="this libCEED lacks CeedBasisGetTopology"
 check "a whole libCEED is taken over" "ferroceed" 0 "" \
   "$preload" "$folder/who-whole.bin" --stand-ins $shared
-check "one that lacks a function is not" "stock" 1 "ferroceed: warning: $lacks, so its own*" \
-  "$preload" "$folder/who-lacking.bin" --stand-ins $shared
-check "nor can it be registered with" "error error error error stock" 4 "ferroceed: $lacks*" \
-  "$folder/who-lacking.bin" --register "$library" $shared
+for hidden in CeedBasisGetTopology CeedRegisterImpl CeedRegisterAll CeedSetDelegate; do
+  lacks="this libCEED lacks $hidden" program=$folder/who-without-$hidden.bin
+  check "one that lacks $hidden is not" "stock stock" 1 "ferroceed: warning: $lacks, so its own*" \
+    "$preload" "$program" /cpu/self $shared
+  check "nor can one without $hidden be registered with" "error error error error stock" 4 "ferroceed: $lacks*" \
+    "$program" --register "$library" $shared
+done
+
+open=$folder/open_each.bin
+only_first="ferroceed: warning: only the libCEED in *first.so* is served, so *second.so* keeps its own backends"
+set -- "$folder/module-first.so" "$folder/module-second.so"
+check "of two modules' libCEEDs, the first is served" "12,ferroceed 12,stock 12,ferroceed" 1 "$only_first" \
+  "$preload" "$open" "$@" "$1"
+check "FERROCEED_DISABLE leaves both modules alone" "12,stock 12,stock" 0 "" \
+  "$preload" FERROCEED_DISABLE=1 "$open" "$@"
+set -- "$folder/libceed-first.so" "$folder/libceed-second.so"
+check "of two opened libCEEDs, the first is served" "ferroceed stock" 1 "$only_first" "$preload" "$open" "$@"
+check "FERROCEED_DISABLE leaves both libCEEDs alone" "stock stock" 0 "" "$preload" FERROCEED_DISABLE=1 "$open" "$@"

@@ -1,4 +1,4 @@
-// Prints who answers each GPU resource, with no need of a GPU: ferroceed, stock, or refused.
+// Prints who answers each GPU resource, with no need of a GPU: ferroceed, stock, refused or nobody.
 // Usage: who_answers [--stand-ins | --register LIBRARY | RESOURCE]...
 #include "support/plugin.h"
 #include "support/stand_in.h"
@@ -13,7 +13,9 @@ static const char *who_answers(const char *resource) {
   Ceed ceed = NULL;
   const char *message = "";
   snprintf(request, sizeof request, "%s:device_id=x", resource);
-  if (CeedInit(request, &ceed) && ceed) CeedGetErrorMessage(ceed, &message);
+  const int status = CeedInit(request, &ceed);
+  if (!ceed) return "nobody";
+  if (status) CeedGetErrorMessage(ceed, &message);
   const char *answer = strstr(message, "ferroceed: device_id") ? "ferroceed"
                        : strstr(message, "ferroceed: ")        ? "refused"
                                                                : "stock";
