@@ -35,6 +35,16 @@ pub enum Error {
 }
 
 impl Error {
+    /// Whether memory ran out, which may pass. Every driver says so in these words, however it joins them.
+    pub fn is_out_of_memory(&self) -> bool {
+        matches!(self, Self::Backend(why) if why.to_lowercase().replace([' ', '_'], "").contains("outofmemory"))
+    }
+
+    /// Makes this the kernel's fault, so that another may take its place, unless only memory was lacking.
+    pub(crate) fn blame_kernel(self) -> Self {
+        if self.is_out_of_memory() { self } else { Self::Compile(self.to_string()) }
+    }
+
     /// libCEED's `CeedErrorType` for this error.
     pub fn code(&self) -> c_int {
         match self {

@@ -29,7 +29,45 @@ struct Faulty {
     emulator: Emulator,
     is_proven: bool,
     faults: Vec<Fault>,
-    loaded: Arc<Mutex<Vec<String>>>,
+    record: Arc<Mutex<Record>>,
+}
+
+#[derive(Default)]
+struct Record {
+    /// The family of each kernel.
+    loaded: Vec<String>,
+    /// Only the self-check downloads.
+    downloads: usize,
+    /// A call that fails once, and its message.
+    failure: Option<(&'static str, &'static str)>,
+}
+
+impl Record {
+    fn call(&mut self, name: &str) -> Result<()> {
+        self.failure.take_if(|(call, _)| *call == name).map_or(Ok(()), |(_, why)| Err(Error::Backend(why.into())))
+    }
+}
+
+struct FaultyKernel(Box<dyn Kernel>, Arc<Mutex<Record>>);
+
+impl Kernel for FaultyKernel {
+    fn resident_blocks(&self) -> usize {
+        self.0.resident_blocks()
+    }
+
+    unsafe fn launch(&self, blocks: u32, shared_bytes: usize, args: &[u8]) -> Result<()> {
+        self.1.lock().call("launch")?;
+        // SAFETY: the contract is the same.
+        unsafe { self.0.launch(blocks, shared_bytes, args) }
+    }
+}
+
+/// An emulated gfx90a.
+fn faulty_jit(is_proven: bool, faults: &[Fault]) -> (Arc<Jit>, Arc<Mutex<Record>>) {
+    let emulator = Emulator::new(Limits::model("gfx90a", 2).unwrap(), Order::Shuffle);
+    let record = Arc::<Mutex<_>>::default();
+    let device = Faulty { emulator, is_proven, faults: faults.into(), record: record.clone() };
+    (Arc::new(Jit::new(Box::new(device))), record)
 }
 
 impl Device for Faulty {
@@ -51,8 +89,8 @@ impl Device for Faulty {
     }
 
     fn load(&self, code: &[u8], entry: &str, block: Block) -> Result<Box<dyn Kernel>> {
-        self.loaded.lock().push(entry.split('_').nth(1).unwrap().into());
-        self.emulator.load(code, entry, block)
+        self.record.lock().loaded.push(entry.split('_').nth(1).unwrap().into());
+        Ok(Box::new(FaultyKernel(self.emulator.load(code, entry, block)?, self.record.clone())))
     }
 
     fn allocate(&self, bytes: usize) -> Result<Box<dyn Buffer>> {
@@ -60,10 +98,13 @@ impl Device for Faulty {
     }
 
     fn upload(&self, contents: &[u8]) -> Result<Box<dyn Buffer>> {
+        self.record.lock().call("upload")?;
         self.emulator.upload(contents)
     }
 
     unsafe fn download(&self, from: Address, into: &mut [u8]) -> Result<()> {
+        self.record.lock().call("download")?;
+        self.record.lock().downloads += 1;
         // SAFETY: the contract is the same.
         unsafe { self.emulator.download(from, into) }
     }
@@ -116,11 +157,9 @@ impl Request {
 
     /// The result on an emulated gfx90a, and the families of the kernels that it loaded.
     fn run(&self, is_proven: bool, faults: &[Fault]) -> (Result<Vec<f64>>, Vec<String>) {
-        let emulator = Emulator::new(Limits::model("gfx90a", 2).unwrap(), Order::Shuffle);
-        let loaded = Arc::<Mutex<_>>::default();
-        let device = Faulty { emulator, is_proven, faults: faults.into(), loaded: loaded.clone() };
-        let result = self.apply(&Basis::new(self.basis.clone(), Arc::new(Jit::new(Box::new(device)))));
-        (result, loaded.lock().clone())
+        let (jit, record) = faulty_jit(is_proven, faults);
+        let result = self.apply(&Basis::new(self.basis.clone(), jit));
+        (result, record.lock().loaded.clone())
     }
 
     fn apply(&self, basis: &Basis) -> Result<Vec<f64>> {
@@ -217,4 +256,53 @@ fn a_basis_with_no_sound_kernel_is_left_to_stock() {
     Request::new(dense(Space::H1, Precision::Double, 20, 24), Mode::Grad, Direction::Forward)
         .assert_refused(&[MFMA_LAYOUT, SCALAR_PRODUCT], "DenseTiled_20_to_72 failed its self-check: value");
     Request::new(hexahedron(), Mode::Weight, Direction::Forward).assert_refused(&[OVERRUN], "wrote outside its output");
+}
+
+#[test]
+fn a_passing_failure_is_no_verdict() {
+    let request = Request::new(hexahedron(), Mode::Grad, Direction::Forward);
+    let failures = [
+        ("upload", "out of memory"),
+        ("download", "unknown error"),
+        ("launch", "hipErrorOutOfMemory"),
+        ("launch", "CUDA_ERROR_OUT_OF_MEMORY"),
+    ];
+    for request in [request.clone(), request.at_points()] {
+        let (right, best) = request.run(true, &[]);
+        for failure in failures {
+            let (jit, record) = faulty_jit(false, &[]);
+            let basis = Basis::new(request.basis.clone(), jit);
+            record.lock().failure = Some(failure);
+            assert_eq!(request.apply(&basis), Err(Error::Backend(failure.1.into())));
+            assert_eq!(request.apply(&basis), right);
+            assert_eq!(record.lock().loaded, best);
+        }
+    }
+}
+
+#[test]
+fn a_refused_launch_is_a_verdict() {
+    let request = Request::new(hexahedron(), Mode::Grad, Direction::Forward);
+    let (jit, record) = faulty_jit(false, &[]);
+    record.lock().failure = Some(("launch", "too many resources requested for launch"));
+    request.apply(&Basis::new(hexahedron(), jit)).unwrap();
+    assert_eq!(record.lock().loaded[1..], ["TensorGeneral"]);
+}
+
+#[test]
+fn a_shape_is_checked_until_one_basis_proves_its_kernel() {
+    let (jit, record) = faulty_jit(false, &[]);
+    let checks = |definition: Definition| {
+        let request = Request::new(definition.clone(), Mode::Weight, Direction::Forward);
+        request.apply(&Basis::new(definition, jit.clone())).unwrap();
+        std::mem::take(&mut record.lock().downloads)
+    };
+    let with_weights = |weight| {
+        let mut basis = hexahedron();
+        basis.q_weight.as_mut().unwrap().fill(weight);
+        basis
+    };
+    let other_shape = lagrange_basis(Precision::Double, 3, 2, 3, 5);
+    let bases = [with_weights(f64::NAN), with_weights(0.0), hexahedron(), hexahedron(), other_shape];
+    assert_eq!(bases.map(checks), [0, 1, 1, 0, 1]);
 }

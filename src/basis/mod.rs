@@ -147,6 +147,7 @@ impl Apply<'_> {
         launchers[mode as usize][direction as usize].get_or_try_init(|| {
             self_check::first_sound(
                 jit,
+                (definition, mode, direction),
                 plan(definition, mode, direction, device.limits())?,
                 || portable::plan(definition, mode, direction, device.limits()),
                 |recipe| recipe.spec.clone(),

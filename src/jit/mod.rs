@@ -5,7 +5,7 @@ mod headers;
 mod spec;
 mod usage;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::hash::Hash;
 use std::mem::MaybeUninit;
 use std::sync::Arc;
@@ -28,17 +28,28 @@ pub struct Jit {
     device: Box<dyn Device>,
     compiler: OnceCell<Arc<dyn Compiler>>,
     loaded: Memo<(String, Block), Arc<Loaded>>,
+    passed: Mutex<HashSet<(String, String)>>,
 }
 
 impl Jit {
     /// Loads and compiles nothing yet.
     pub fn new(device: Box<dyn Device>) -> Self {
-        Self { device, compiler: OnceCell::new(), loaded: Memo::new() }
+        Self { device, compiler: OnceCell::new(), loaded: Memo::new(), passed: Mutex::default() }
     }
 
     /// The device.
     pub fn device(&self) -> &dyn Device {
         &*self.device
+    }
+
+    /// Whether the kernel has passed its self-check for this case, on this device.
+    pub fn has_passed(&self, spec: &Spec, case: &str) -> bool {
+        self.passed.lock().contains(&(spec.text(), case.to_owned()))
+    }
+
+    /// See [`Self::has_passed`].
+    pub fn note_pass(&self, spec: &Spec, case: &str) {
+        self.passed.lock().insert((spec.text(), case.to_owned()));
     }
 
     /// The kernel, compiled once a process and loaded once a device.

@@ -263,6 +263,7 @@ impl<'a> ApplyAtPoints<'a> {
             let problem = Problem::new(definition, self.mode, self.direction)?;
             self_check::first_sound(
                 jit,
+                (definition, self.mode, self.direction),
                 Plan::choose(&problem, jit.device().limits()),
                 || Ok(Some(Plan::General)),
                 |plan| plan.spec(&problem),

@@ -11,12 +11,13 @@ const CLOUDS: [(usize, usize); 2] = [(150, 3), (3, 600)];
 /// A larger basis gets smaller clouds, to keep the CPU's products near this.
 const MOST_PRODUCTS: usize = 4 << 20;
 
-pub fn check(launcher: &Launcher, problem: &Problem, device: &dyn Device) -> Result<()> {
+pub fn check(launcher: &Launcher, problem: &Problem, device: &dyn Device) -> Result<bool> {
     let &Problem { dim, num_comp, direction, .. } = problem;
     let (p, parts) = (problem.coefficients.columns(), if problem.grad { dim } else { 1 });
     let nodes = p.pow(dim as u32);
     let most_points = MOST_PRODUCTS / (nodes * parts * num_comp);
     let mut trial = Trial::new(device, problem.precision);
+    let mut is_proof = true;
 
     for (num_elem, slots) in CLOUDS {
         let num_elem = num_elem.min(most_points / 3).max(2);
@@ -50,12 +51,12 @@ pub fn check(launcher: &Launcher, problem: &Problem, device: &dyn Device) -> Res
         let counts: Vec<_> = counts.into_iter().map(|count| count as i32).collect();
         let counts = device.upload(bytemuck::cast_slice(&counts))?;
         let depth = dim * (p + problem.coefficients.rows().pow(2)) + slots;
-        trial.expect(expected, direction.adds(), depth, |output| {
+        is_proof &= trial.expect(expected, direction.adds(), depth, |output| {
             // SAFETY: the arrays hold that many elements and slots, and no count is above the slots.
             unsafe { launcher.launch([x.address(), input.address(), output, counts.address()], num_elem, slots) }
         })?;
     }
-    Ok(())
+    Ok(is_proof)
 }
 
 /// The values and the slopes of the 1D basis functions, by T_n(cos t) = cos nt and not by the kernels' recurrence.

@@ -10,40 +10,55 @@ pub(super) use cloud::check as at_points;
 use once_cell::sync::Lazy;
 pub(super) use quadrature::check as at_quadrature_points;
 
+use super::{Definition, Direction, Mode};
 use crate::error::{Error, Result};
 use crate::jit::{self, Jit, Spec};
 use crate::{log, settings};
 
 /// Builds `best`, and checks it if the device calls for that. `portable` is planned only when needed.
 ///
-/// With no sound kernel the error is [`Error::Compile`], as if none could be built.
+/// With no sound kernel the error is [`Error::Compile`], as if none could be built. Any other error,
+/// such as a lack of memory, says nothing about the kernel, and the next call tries it again.
 pub(super) fn first_sound<Plan, Launcher>(
     jit: &Jit,
+    (basis, mode, direction): (&Definition, Mode, Direction),
     best: Plan,
     portable: impl FnOnce() -> Result<Option<Plan>>,
     spec: impl Fn(&Plan) -> Spec,
     build: impl Fn(Plan) -> Result<Launcher>,
-    check: impl Fn(&Launcher) -> Result<()>,
+    check: impl Fn(&Launcher) -> Result<bool>,
 ) -> Result<Launcher> {
     static FORCED: Lazy<Option<bool>> = Lazy::new(|| settings::switch("FERROCEED_SELF_CHECK"));
     if !FORCED.unwrap_or(!jit.device().is_proven()) {
         return build(best);
     }
+    // A general kernel serves many shapes, and a pass on one says little about another.
+    let Definition { space, dim, num_comp, p, q, .. } = basis;
+    let case = format!("{space} {dim} {num_comp} {p} {q} {mode} {direction:?}");
     let judge = |launcher: Launcher, spec: &Spec| {
-        jit::uncounted(|| check(&launcher)).map_err(|why| format!("{} failed its self-check: {why}", spec.entry()))?;
+        if jit.has_passed(spec, &case) {
+            return Ok(launcher);
+        }
+        let is_proof = jit::uncounted(|| check(&launcher)).map_err(|error| match error {
+            Error::Compile(why) => Error::Compile(format!("{} failed its self-check: {why}", spec.entry())),
+            other => other,
+        })?;
+        if is_proof {
+            jit.note_pass(spec, &case);
+        }
         log::info(&format!("{} passed its self-check", spec.entry()));
-        Ok::<_, String>(launcher)
+        Ok(launcher)
     };
 
     let best_spec = spec(&best);
     let why = match judge(build(best)?, &best_spec) {
-        Ok(launcher) => return Ok(launcher),
-        Err(why) => why,
+        Err(Error::Compile(why)) => why,
+        outcome => return outcome,
     };
     let Some(portable) = portable()?.filter(|plan| spec(plan).text() != best_spec.text()) else {
         return Err(Error::Compile(why));
     };
     log::warn(&format!("{why}; trying the slower, portable kernel"));
     let portable_spec = spec(&portable);
-    judge(build(portable)?, &portable_spec).map_err(Error::Compile)
+    judge(build(portable)?, &portable_spec)
 }

@@ -18,7 +18,7 @@ pub fn check(
     mode: Mode,
     direction: Direction,
     device: &dyn Device,
-) -> Result<()> {
+) -> Result<bool> {
     let mut trial = Trial::new(device, basis.precision);
     let item_length = match mode {
         Mode::Weight | Mode::None => 1,

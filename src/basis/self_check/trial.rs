@@ -4,7 +4,7 @@ use fastrand::Rng;
 
 use super::reference::{Bounded, accumulate};
 use crate::device::{Address, Buffer, Device};
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::precision::Precision;
 
 /// Values on each side of an output, which must stay as they are.
@@ -34,20 +34,22 @@ impl<'a> Trial<'a> {
     }
 
     /// Gives `launch` an output, which it must set to `expected`, or add that to. No chain of roundings
-    /// is longer than `depth`.
+    /// is longer than `depth`. The result says whether that proved anything about the kernel.
+    ///
+    /// A wrong output or a refused launch is [`Error::Compile`].
     pub fn expect(
         &mut self,
         mut expected: Vec<Bounded>,
         adds: bool,
         depth: usize,
         launch: impl FnOnce(Address) -> Result<()>,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let (precision, length) = (self.precision, expected.len());
         let largest = expected.iter().map(|bounded| bounded.size).fold(0.0, f64::max);
         // A basis whose own entries are NaN, or overflow, has no answer to compare with.
         let overflows = !precision.decode(&precision.encode(&[4.0 * largest]))[0].is_finite();
         if overflows || expected.iter().any(|bounded| bounded.size.is_nan()) {
-            return Ok(());
+            return Ok(false);
         }
         let before = match adds {
             true => self.draw(length, 0.5).into_iter().map(|value| value * largest).collect(),
@@ -59,21 +61,21 @@ impl<'a> Trial<'a> {
 
         let mut bytes = precision.encode(&[&[UNTOUCHED; MARGIN], &before[..], &[UNTOUCHED; MARGIN]].concat());
         let output = self.device.upload(&bytes)?;
-        launch(output.address() + (MARGIN * precision.bytes()) as Address)?;
+        launch(output.address() + (MARGIN * precision.bytes()) as Address).map_err(Error::blame_kernel)?;
         // SAFETY: the buffer was made from these bytes.
         unsafe { self.device.download(output.address(), &mut bytes)? };
         let found = precision.decode(&bytes);
 
         let is_untouched = found[..MARGIN].iter().chain(&found[MARGIN + length..]).all(|&value| value == UNTOUCHED);
-        ensure!(is_untouched, Backend, "it wrote outside its output");
+        ensure!(is_untouched, Compile, "it wrote outside its output");
         // Kernels are stable in the norm, not entry by entry. Half the digits must be right at any depth.
         let share = (64.0 * depth as f64 * precision.epsilon()).min(precision.epsilon().sqrt());
         let underflow = if precision == Precision::Single { f32::MIN_POSITIVE.into() } else { f64::MIN_POSITIVE };
         let tolerance = share * largest + underflow;
         for (index, (found, Bounded { value, .. })) in found[MARGIN..].iter().zip(expected).enumerate() {
             let is_close = (found - value).abs() <= tolerance;
-            ensure!(is_close, Backend, "value {index} of {length} is {found:e}, and the CPU gives {value:e}");
+            ensure!(is_close, Compile, "value {index} of {length} is {found:e}, and the CPU gives {value:e}");
         }
-        Ok(())
+        Ok(tolerance > 2.0 * underflow)
     }
 }

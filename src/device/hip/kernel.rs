@@ -29,13 +29,13 @@ impl Module {
         let (code, threads) = (code.to_vec(), block.threads as u32);
         // SAFETY: the code is a whole object from hipRTC, and every pointer is a valid place to write.
         gpu.run(|api| unsafe {
-            let unusable = |error: Error| Error::Compile(error.to_string());
             let (mut handle, mut blocks) = (null_mut(), 0);
             let status = (api.hipModuleLoadData)(&mut handle, code.as_ptr().cast());
             api.check("hipModuleLoadData", status)
-                .map_err(|error| if status == ERROR_OUT_OF_MEMORY { error } else { unusable(error) })?;
+                .map_err(|error| if status == ERROR_OUT_OF_MEMORY { error } else { error.blame_kernel() })?;
             let mut module = Self { gpu, handle, function: null_mut(), threads, resident_blocks: 0, _code: code };
-            call!(api, hipModuleGetFunction(&mut module.function, handle, entry.as_ptr())).map_err(unusable)?;
+            call!(api, hipModuleGetFunction(&mut module.function, handle, entry.as_ptr()))
+                .map_err(Error::blame_kernel)?;
             call!(
                 api,
                 hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(
@@ -45,7 +45,7 @@ impl Module {
                     block.shared_bytes
                 )
             )
-            .map_err(unusable)?;
+            .map_err(Error::blame_kernel)?;
             module.resident_blocks = blocks.max(1) as usize * limits.multiprocessors;
             Ok(module)
         })
