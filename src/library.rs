@@ -64,6 +64,13 @@ pub fn owner(address: *const c_void) -> Option<PathBuf> {
     }
 }
 
+/// A file's resolved path and size, which tell one build of a library from another.
+pub fn describe_file(path: &Path) -> String {
+    let (file, bytes) =
+        (path.canonicalize().unwrap_or_else(|_| path.into()), path.metadata().map_or(0, |status| status.len()));
+    format!("{} ({bytes} bytes)", file.display())
+}
+
 /// Declares a table of C functions, with a `bind` that names the first one missing.
 macro_rules! function_table {
     ($(#[$doc:meta])* $vis:vis struct $table:ident {

@@ -176,3 +176,16 @@ fn mfma_on_the_wrong_processor_is_an_error_with_the_log() {
         "{error}"
     );
 }
+
+#[test]
+#[ignore = "needs hipRTC"]
+fn the_identity_names_the_builds_of_hiprtc_and_comgr() {
+    let compiler = Hiprtc::new(&Target::new("gfx90a").unwrap(), 64).unwrap();
+    let parts: Vec<_> = compiler.identity().split(", ").collect();
+    for (part, name) in [(parts[0], "hipRTC "), (parts[1], "comgr ")] {
+        let (version, file) = part.strip_prefix(name).unwrap().split_once(" in ").unwrap();
+        let (path, size) = file.rsplit_once(' ').unwrap().0.rsplit_once(" (").unwrap();
+        assert_ne!(version, "0.0");
+        assert_eq!(std::fs::symlink_metadata(path).unwrap().len().to_string(), size);
+    }
+}

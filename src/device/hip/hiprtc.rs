@@ -1,7 +1,6 @@
 //! hipRTC, loaded on first use. It needs no device.
 
 use std::ffi::{c_char, c_int, c_void};
-use std::path::Path;
 
 use once_cell::sync::OnceCell;
 
@@ -22,6 +21,7 @@ function_table! {
         fn hiprtcGetProgramLog(Handle, *mut u8) -> c_int;
         fn hiprtcGetCodeSize(Handle, *mut usize) -> c_int;
         fn hiprtcGetCode(Handle, *mut u8) -> c_int;
+        optional fn hiprtcVersion(*mut c_int, *mut c_int) -> c_int;
     }
 }
 
@@ -74,9 +74,14 @@ impl Hiprtc {
             compile: api.hiprtcCompileProgram,
             log: Output { size: api.hiprtcGetProgramLogSize, read: api.hiprtcGetProgramLog },
         };
-        // hiprtcVersion gives 9.0 in every release, but the file's full name has the build.
-        let file = library::owner(api.hiprtcCreateProgram as *const c_void).and_then(|path| path.canonicalize().ok());
-        let release = file.as_deref().unwrap_or(Path::new("an unknown file")).display();
+        let (mut major, mut minor) = (0, 0);
+        if let Some(version) = api.hiprtcVersion {
+            // SAFETY: both are valid places to write.
+            rtc.check(unsafe { version(&mut major, &mut minor) })?;
+        }
+        // That version stays the same over many releases, so the file must tell them apart.
+        let release =
+            library::describe_file(&library::owner(api.hiprtcCreateProgram as *const c_void).unwrap_or_default());
 
         // Its first program makes hipRTC load the compiler proper.
         drop(rtc.program(";", &[])?);
@@ -91,7 +96,8 @@ impl Hiprtc {
             "-Wno-pass-failed".into(),
             format!("-DFERROCEED_WARP_SIZE={warp_size}"),
         ];
-        let identity = format!("hipRTC in {release} {}", options.join(" "));
+        let comgr = comgr::identity().unwrap_or_else(|| "no separate comgr".into());
+        let identity = format!("hipRTC {major}.{minor} in {release}, {comgr}, {}", options.join(" "));
         Ok(Self { rtc, code: Output { size: api.hiprtcGetCodeSize, read: api.hiprtcGetCode }, options, identity })
     }
 }
