@@ -45,12 +45,19 @@ pub fn log_level() -> (Level, Option<String>) {
 pub fn cache_folder() -> Option<PathBuf> {
     const NAME: &str = "FERROCEED_CACHE_DIR";
     let default = || dirs::cache_dir().filter(|folder| folder.is_absolute()).map(|folder| folder.join("ferroceed"));
-    match (choose(NAME, value(NAME), &[(true, ON), (false, OFF)]), value(NAME)) {
+    let home = dirs::home_dir();
+    let folder = match (choose(NAME, value(NAME), &[(true, ON), (false, OFF)]), value(NAME).map(PathBuf::from)) {
         (Ok(Some(false)), _) => None,
         // Absolute, since the program may change its folder later.
-        (Err(_), Some(folder)) => std::path::absolute(folder).ok(),
+        (Err(_), Some(folder)) => match folder.strip_prefix("~") {
+            // Quotes, and job schedulers, keep the shell from expanding it.
+            Ok(rest) => std::path::absolute(home.as_ref()?.join(rest)).ok(),
+            Err(_) => std::path::absolute(&folder).ok(),
+        },
         _ => default(),
-    }
+    };
+    // A missing home may be a mount that is not there yet, and is not ours to make.
+    folder.filter(|folder| home.is_none_or(|home| !folder.starts_with(&home) || home.is_dir()))
 }
 
 fn value(name: &str) -> Option<OsString> {

@@ -18,7 +18,7 @@ run() {
 }
 compiles() { wc -l <"$COMPILES"; }
 files() { find "$1" -type f 2>/dev/null | wc -l; }
-start_afresh() { rm -rf "$cache" "$HOME" && : >"$COMPILES"; }
+start_afresh() { rm -rf "$cache" "$HOME" && mkdir "$HOME" && : >"$COMPILES"; }
 
 # Prints what the process said, if anything, and then how many kernels it compiled.
 once() {
@@ -79,3 +79,18 @@ report "the default folder" "$(once) $(files "$HOME/.cache/ferroceed")" "1 1"
 report "XDG_CACHE_HOME" "$(once XDG_CACHE_HOME="$scratch/xdg") $(files xdg/ferroceed)" "1 1"
 odd='a folder; "quoted" *'
 report "a relative path is just a path" "$(once FERROCEED_CACHE_DIR="$odd") $(files "$odd")" "1 1"
+# shellcheck disable=SC2088 # The library is to expand it.
+in_home='~/kept'
+report "a leading ~ is the home" "$(once FERROCEED_CACHE_DIR="$in_home") $(files "$HOME/kept") $(files ./~)" "1 1 0"
+for folder in '' "$in_home"; do
+  report "a missing home is not made for '$folder'" \
+    "$(once HOME="$scratch/absent" FERROCEED_CACHE_DIR="$folder")$(find . -name absent)" "1"
+done
+
+export FERROCEED_CACHE_DIR=off
+report "CXX may have arguments" "$(once CXX="env  UNUSED=1 $CXX")" "1"
+ln -s "$CXX" 'the compiler'
+report "CXX may be a file with a space" "$(once CXX="$scratch/the compiler")" "1"
+report "a host may ignore SIGCHLD" "$(once env --ignore-signal=CHLD)" "1"
+broken=$({ LD_PRELOAD=$library CXX="$CXX --no-such-option" env --ignore-signal=CHLD "$served" /cpu/self/ferroceed; } 2>&1)
+report_match "and still learns why a compiler failed" "$broken" "*failed: *no-such-option*"

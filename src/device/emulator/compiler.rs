@@ -1,22 +1,26 @@
 //! Builds a kernel as a shared library, with `$CXX` or `c++`.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs;
-use std::process::{Command, Output, Stdio};
+use std::io::{self, Read};
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::process::{Command, Stdio};
 
 use crate::device::{Compiled, Compiler, Header};
 use crate::error::{Error, Result, ensure};
 use crate::library::{self, Library};
 
 pub(super) struct SystemCompiler {
-    program: OsString,
+    /// The program, and then its own arguments.
+    command: Vec<OsString>,
     options: Vec<String>,
     identity: String,
 }
 
 impl SystemCompiler {
     pub fn new(warp_size: usize) -> Result<Self> {
-        let program = std::env::var_os("CXX").filter(|name| !name.is_empty()).unwrap_or_else(|| "c++".into());
+        let command = split_command(&std::env::var_os("CXX").unwrap_or_default());
         let common = "-std=c++17 -O1 -Wall -Wextra -pipe -shared -fPIC -nostdlib -fno-exceptions -fvisibility=hidden -DFERROCEED_EMULATOR";
         let mut options: Vec<_> = common.split(' ').map(str::to_owned).collect();
         options.push(format!("-DFERROCEED_WARP_SIZE={warp_size}"));
@@ -24,27 +28,60 @@ impl SystemCompiler {
         if library::address(&Library::this(), "__asan_init").is_some() {
             options.extend(["-fsanitize=address".into(), "-g1".into()]);
         }
-        let mut compiler = Self { program, options, identity: String::new() };
-        let version = compiler.run(|command| command.arg("--version"))?.stdout;
-        let version = String::from_utf8_lossy(&version);
-        compiler.identity = format!(
-            "{} {} {}",
-            version.lines().next().unwrap_or(""),
-            std::env::consts::ARCH,
-            compiler.options.join(" ")
-        );
+        let mut compiler = Self { command, options, identity: String::new() };
+        let version = compiler.run(|command| command.arg("--version"), |said| !said.output.is_empty())?.output;
+        let words = [version.lines().next().unwrap_or("").into()].into_iter();
+        let words: Vec<_> = words.chain(compiler.command[1..].iter().map(|word| word.to_string_lossy())).collect();
+        compiler.identity = format!("{} {} {}", words.join(" "), std::env::consts::ARCH, compiler.options.join(" "));
         Ok(compiler)
     }
 
-    fn run(&self, set_up: impl FnOnce(&mut Command) -> &mut Command) -> Result<Output> {
-        let name = self.program.display();
-        let output = set_up(Command::new(&self.program).env_remove("LD_PRELOAD").stdin(Stdio::null())).output();
-        let output = output.map_err(|error| {
-            Error::Compile(format!("the emulator needs a C++ compiler, and cannot run `{name}`: {error}"))
-        })?;
-        ensure!(output.status.success(), Compile, "`{name}` failed: {}", String::from_utf8_lossy(&output.stderr));
-        Ok(output)
+    /// A host that ignores SIGCHLD, or reaps every child, leaves us no exit status. Then `has_worked` decides.
+    fn run(
+        &self,
+        set_up: impl FnOnce(&mut Command) -> &mut Command,
+        has_worked: impl FnOnce(&Said) -> bool,
+    ) -> Result<Said> {
+        let name = self.command.join(OsStr::new(" "));
+        let name = name.display();
+        let cannot_run =
+            |error| Error::Compile(format!("the emulator needs a C++ compiler, and cannot run `{name}`: {error}"));
+        let mut command = Command::new(&self.command[0]);
+        set_up(command.args(&self.command[1..])).env_remove("LD_PRELOAD").stdin(Stdio::null());
+        let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(cannot_run)?;
+        // The log first: only it can fill its pipe.
+        let (log, output) = (read_text(child.stderr.take()), read_text(child.stdout.take()));
+        let status = child.wait();
+        let said = Said { log: log.map_err(cannot_run)?, output: output.map_err(cannot_run)? };
+        let is_done = match status {
+            Err(error) if error.raw_os_error() == Some(libc::ECHILD) => has_worked(&said),
+            status => status.map_err(cannot_run)?.success(),
+        };
+        ensure!(is_done, Compile, "`{name}` failed: {}", said.log);
+        Ok(said)
     }
+}
+
+/// A program's standard output and standard error.
+struct Said {
+    output: String,
+    log: String,
+}
+
+fn read_text(pipe: Option<impl Read>) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    pipe.map_or(Ok(0), |mut pipe| pipe.read_to_end(&mut bytes))?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// `CXX` is a file, whose name may have spaces, or else words such as `ccache g++`. The result is never empty.
+fn split_command(cxx: &OsStr) -> Vec<OsString> {
+    if Path::new(cxx).is_file() {
+        return vec![cxx.into()];
+    }
+    let words = cxx.as_bytes().split(u8::is_ascii_whitespace).filter(|word| !word.is_empty());
+    let words: Vec<_> = words.map(|word| OsStr::from_bytes(word).into()).collect();
+    if words.is_empty() { vec!["c++".into()] } else { words }
 }
 
 impl Compiler for SystemCompiler {
@@ -60,12 +97,10 @@ impl Compiler for SystemCompiler {
             path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, text)).map_err(failed)?;
         }
         let (source, library) = (folder.path().join("kernel.cpp"), folder.path().join("kernel.so"));
-        let output = self.run(|command| {
-            command.args(&self.options).arg("-I").arg(folder.path()).arg(source).arg("-o").arg(&library)
-        })?;
-        Ok(Compiled {
-            code: fs::read(library).map_err(failed)?,
-            log: String::from_utf8_lossy(&output.stderr).into_owned(),
-        })
+        let said = self.run(
+            |command| command.args(&self.options).arg("-I").arg(folder.path()).arg(source).arg("-o").arg(&library),
+            |_| library.is_file(),
+        )?;
+        Ok(Compiled { code: fs::read(library).map_err(failed)?, log: said.log })
     }
 }
