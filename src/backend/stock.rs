@@ -1,5 +1,5 @@
-//! The backends that we displaced. gen is built on stock shared, and they take over any basis whose
-//! kernel we cannot build.
+//! The backends that we displaced. gen is built on stock shared, and they do the work of any
+//! kernel that we cannot build.
 
 use std::cell::Cell;
 
