@@ -86,25 +86,22 @@ fn check_vectors(
     output_length: usize,
     direction: Direction,
 ) -> Result<()> {
-    let inputs_and_output =
-        inputs.iter().map(|&input| (input, true)).chain([(("output", output, output_length), direction.adds())]);
-    for ((role, vector, needed), is_read) in inputs_and_output {
-        ensure!(vector.is_given(), Incompatible, "there is no {role} vector");
-        let length = vector.length()?;
-        ensure!(
-            length >= needed,
-            Dimension,
-            "the {role} vector is too short: it has {length} values, and needs {needed}"
-        );
-        ensure!(!vector.is_locked()?, Access, "the {role} vector is locked: access to its array has not been restored");
-        ensure!(
-            !is_read || needed == 0 || vector.has_values()?,
-            Incomplete,
-            "the {role} vector has no valid data to read"
-        );
+    for &(role, vector, needed) in inputs {
+        check_vector(role, vector, needed, true)?;
     }
+    check_vector("output", output, output_length, direction.adds())?;
     for (role, vector, _) in inputs {
         ensure!(vector.raw() != output.raw(), Access, "the {role} and the output are the same vector");
     }
+    Ok(())
+}
+
+#[inline(always)]
+fn check_vector(role: &str, vector: Vector, needed: usize, is_read: bool) -> Result<()> {
+    ensure!(vector.is_given(), Incompatible, "there is no {role} vector");
+    let length = vector.length()?;
+    ensure!(length >= needed, Dimension, "the {role} vector is too short: it has {length} values, and needs {needed}");
+    ensure!(!vector.is_locked()?, Access, "the {role} vector is locked: access to its array has not been restored");
+    ensure!(!is_read || needed == 0 || vector.has_values()?, Incomplete, "the {role} vector has no valid data to read");
     Ok(())
 }

@@ -160,7 +160,7 @@ impl Apply<'_> {
     /// Queues the kernel.
     ///
     /// # Safety
-    /// The arrays must be on the basis's device, have the lengths above, and not overlap.
+    /// The basis's device must be current. The arrays must be on it, have the lengths above, and not overlap.
     pub unsafe fn launch(&self, input: Address, output: Address) -> Result<()> {
         if self.num_items == 0 {
             return Ok(());

@@ -97,6 +97,7 @@ pub trait Kernel: Send + Sync {
     /// Queues the kernel, without waiting for it.
     ///
     /// # Safety
+    /// The caller must be within [`Device::while_current`].
     /// `args` must be the kernel's `Args`, aligned to 8 bytes, and its addresses must cover all that
     /// the kernel touches. `shared_bytes` must be enough, and no more than it was loaded for.
     unsafe fn launch(&self, blocks: u32, shared_bytes: usize, args: &[u8]) -> Result<()>;

@@ -126,10 +126,10 @@ impl Loaded {
         let args = unsafe { std::slice::from_raw_parts_mut(words.as_mut_ptr().cast::<u8>(), size_of_val(words)) };
         args[..head.len()].copy_from_slice(head);
         args[head.len()..][..tail.len()].copy_from_slice(tail);
-        // SAFETY: the caller vouches for the arguments.
-        unsafe { self.kernel.launch(blocks as u32, shared_bytes, args)? };
+        // First, since an atomic would wait for the driver's writes to the device to drain.
         self.usage.count_call();
-        Ok(())
+        // SAFETY: the caller vouches for the arguments.
+        unsafe { self.kernel.launch(blocks as u32, shared_bytes, args) }
     }
 }
 

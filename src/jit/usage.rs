@@ -11,7 +11,6 @@ use crate::log;
 
 static KERNELS: Mutex<Vec<Arc<Usage>>> = Mutex::new(Vec::new());
 static COMPILES: AtomicU64 = AtomicU64::new(0);
-static LAUNCHES: AtomicU64 = AtomicU64::new(0);
 
 /// Kernels compiled by this process.
 pub fn compile_count() -> u64 {
@@ -20,7 +19,7 @@ pub fn compile_count() -> u64 {
 
 /// Kernels launched by this process.
 pub fn launch_count() -> u64 {
-    LAUNCHES.load(Relaxed)
+    KERNELS.lock().iter().map(|usage| usage.calls.load(Relaxed)).sum()
 }
 
 thread_local! {
@@ -52,8 +51,8 @@ impl Usage {
             static AT_EXIT: Once = Once::new();
             // SAFETY: the function cannot unwind, and we are never unloaded.
             AT_EXIT.call_once(|| _ = unsafe { libc::atexit(report) });
-            KERNELS.lock().push(usage.clone());
         }
+        KERNELS.lock().push(usage.clone());
         usage
     }
 
@@ -63,9 +62,7 @@ impl Usage {
     }
 
     pub fn count_call(&self) {
-        let count = IS_COUNTING.get().into();
-        self.calls.fetch_add(count, Relaxed);
-        LAUNCHES.fetch_add(count, Relaxed);
+        self.calls.fetch_add(IS_COUNTING.get().into(), Relaxed);
     }
 
     fn row(&self) -> String {

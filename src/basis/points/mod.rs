@@ -276,7 +276,7 @@ impl<'a> ApplyAtPoints<'a> {
     /// Queues the kernel, after the counts if they have changed.
     ///
     /// # Safety
-    /// The arrays must be on the basis's device and have the lengths above. The output must overlap no other.
+    /// The basis's device must be current. The arrays must be on it and have the lengths above. The output must overlap no other.
     pub unsafe fn launch(&self, x: Address, input: Address, output: Address) -> Result<()> {
         if self.output_length == 0 {
             return Ok(());

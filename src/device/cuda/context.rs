@@ -15,17 +15,20 @@ macro_rules! call {
 }
 pub(super) use call;
 
+#[inline]
 pub(super) fn check(function: &str, status: CUresult) -> Result<()> {
-    if status == CUresult::CUDA_SUCCESS {
-        return Ok(());
-    }
+    if status == CUresult::CUDA_SUCCESS { Ok(()) } else { Err(describe(function, status)) }
+}
+
+#[cold]
+fn describe(function: &str, status: CUresult) -> Error {
     let mut text = std::ptr::null();
     // SAFETY: the driver gives a static string, or leaves the pointer null.
     let reason = unsafe {
         let _ = sys::cuGetErrorString(status, &mut text);
         if text.is_null() { "unknown error".into() } else { CStr::from_ptr(text).to_string_lossy() }
     };
-    Err(Error::Backend(format!("the CUDA driver failed in {function}: {reason} ({})", status as u32)))
+    Error::Backend(format!("the CUDA driver failed in {function}: {reason} ({})", status as u32))
 }
 
 /// Starts the driver, and checks that it has the device.

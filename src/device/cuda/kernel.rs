@@ -67,8 +67,8 @@ impl Kernel for Function {
 
     unsafe fn launch(&self, blocks: u32, shared_bytes: usize, args: &[u8]) -> Result<()> {
         let mut parameters = [args.as_ptr().cast::<c_void>().cast_mut()];
-        // SAFETY: the caller vouches for the arguments, which the driver copies before it returns.
-        self.context.run(|| unsafe {
+        // SAFETY: the caller vouches for the context and the arguments, which the driver copies before it returns.
+        unsafe {
             call!(cuLaunchKernel(
                 self.handle,
                 blocks,
@@ -82,7 +82,7 @@ impl Kernel for Function {
                 parameters.as_mut_ptr(),
                 null_mut()
             ))
-        })
+        }
     }
 }
 
