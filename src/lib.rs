@@ -17,3 +17,5 @@ mod library;
 mod log;
 pub mod precision;
 mod settings;
+
+pub use log::warn;
