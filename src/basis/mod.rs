@@ -79,6 +79,16 @@ pub fn plan(basis: &Definition, mode: Mode, direction: Direction, limits: &Limit
     })
 }
 
+/// The other applies that a program is likely to make, once it has made this one.
+fn companions(basis: &Definition, mode: Mode, direction: Direction) -> impl Iterator<Item = (Mode, Direction)> {
+    let modes = [Mode::Interp, basis.space.derivative()];
+    let transpose = if direction.adds() { direction } else { Direction::Transpose };
+    // The same mode comes first, in case cores are few.
+    let modes = if mode == modes[1] { [mode, Mode::Interp] } else { modes };
+    itertools::iproduct!(modes, [Direction::Forward, transpose])
+        .filter(move |&other| modes.contains(&mode) && other != (mode, direction))
+}
+
 /// A basis on a device. Its kernels are built on first use.
 pub struct Basis {
     definition: Definition,
@@ -145,11 +155,14 @@ impl Apply<'_> {
         let Basis { definition, jit, launchers, .. } = self.basis;
         let (mode, direction, device) = (self.mode, self.direction, jit.device());
         launchers[mode as usize][direction as usize].get_or_try_init(|| {
+            let (limits, best) = (device.limits(), plan(definition, mode, direction, device.limits())?);
+            let spec_of = |(mode, direction)| move || Ok(plan(definition, mode, direction, limits)?.spec);
+            jit.compile_with(&best.spec, companions(definition, mode, direction).map(spec_of))?;
             self_check::first_sound(
                 jit,
                 (definition, mode, direction),
-                plan(definition, mode, direction, device.limits())?,
-                || portable::plan(definition, mode, direction, device.limits()),
+                best,
+                || portable::plan(definition, mode, direction, limits),
                 |recipe| recipe.spec.clone(),
                 |recipe| Launcher::new(recipe, jit),
                 |launcher| self_check::at_quadrature_points(launcher, definition, mode, direction, device),

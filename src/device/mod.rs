@@ -60,6 +60,11 @@ pub trait Compiler: Send + Sync {
     /// All that shapes the code besides the text: the compiler's version, the target and the options.
     fn identity(&self) -> &str;
 
+    /// Whether several threads can compile at once, each about as fast as alone.
+    fn works_side_by_side(&self) -> bool {
+        false
+    }
+
     /// Compiles `text`, which may include any of `headers`.
     fn compile(&self, text: &str, headers: &[Header]) -> Result<Compiled>;
 }

@@ -1,19 +1,20 @@
 //! From a kernel's specification to a kernel that is ready to launch.
 
 pub mod cache;
+mod code;
 mod headers;
+mod memo;
 mod spec;
 mod usage;
 
-use std::collections::{HashMap, HashSet};
-use std::hash::Hash;
+use std::collections::HashSet;
 use std::mem::MaybeUninit;
 use std::sync::Arc;
-use std::time::Instant;
 
-use cache::{DiskCache, Key};
+use code::Code;
 pub use headers::HEADERS;
-use once_cell::sync::{Lazy, OnceCell};
+use memo::Memo;
+use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 pub use spec::{Family, Spec};
 use usage::Usage;
@@ -21,7 +22,6 @@ pub use usage::{compile_count, launch_count, uncounted};
 
 use crate::device::{Block, Compiler, Device, Kernel};
 use crate::error::{Result, ensure};
-use crate::{log, settings};
 
 /// A device, with the kernels loaded on it.
 pub struct Jit {
@@ -54,45 +54,28 @@ impl Jit {
 
     /// The kernel, compiled once a process and loaded once a device.
     pub fn kernel(&self, spec: &Spec) -> Result<Arc<Loaded>> {
-        static CODE: Lazy<Memo<(String, String), Arc<Code>>> = Lazy::new(Memo::new);
-        let text = spec.text();
-        let loaded = self.loaded.get((text.clone(), spec.block), || {
-            let compiler = self.compiler.get_or_try_init(|| self.device.compiler())?;
-            let code = CODE.get((compiler.identity().to_owned(), text.clone()), || Code::obtain(&**compiler, spec))?;
+        let loaded = self.loaded.get((spec.text(), spec.block), || {
+            let code = Code::obtain(self.compiler()?, spec, || ())?;
             let kernel = self.device.load(&code.bytes, &spec.entry(), spec.block)?;
             Ok(Arc::new(Loaded { kernel, usage: code.usage.clone() }))
         })?;
         loaded.usage.count_request();
         Ok(loaded)
     }
-}
 
-/// A compiled kernel.
-struct Code {
-    bytes: Vec<u8>,
-    usage: Arc<Usage>,
-}
+    /// Gets a kernel's code ready. If that takes the compiler, spare cores meanwhile compile `companions`,
+    /// which are likely to be wanted next.
+    pub fn compile_with(
+        &self,
+        spec: &Spec,
+        companions: impl Iterator<Item = impl FnOnce() -> Result<Spec> + Send>,
+    ) -> Result<()> {
+        let spare_cores = || std::thread::available_parallelism().map_or(0, |cores| cores.get() - 1);
+        Code::obtain_with(self.compiler()?, spec, companions, spare_cores)
+    }
 
-impl Code {
-    fn obtain(compiler: &dyn Compiler, spec: &Spec) -> Result<Arc<Self>> {
-        static DISK: Lazy<Option<DiskCache>> = Lazy::new(|| {
-            let folder = settings::cache_folder();
-            log::info(&folder.as_ref().map_or("disk cache: off".into(), |folder| format!("disk cache: {folder:?}")));
-            folder.map(DiskCache::new)
-        });
-        log::info(&format!("compiler: {}", compiler.identity()));
-        let (text, mut compile_time) = (spec.text(), None);
-        let mut compile = || {
-            let start = Instant::now();
-            let compiled = compiler.compile(&text, HEADERS)?;
-            compile_time = Some(start.elapsed());
-            Ok(compiled.code)
-        };
-        let bytes = match &*DISK {
-            Some(disk) => disk.get(&Key::new(compiler.identity(), &text, HEADERS), compile),
-            None => compile(),
-        }?;
-        Ok(Arc::new(Self { bytes, usage: Usage::new(spec.entry(), compile_time) }))
+    fn compiler(&self) -> Result<&dyn Compiler> {
+        Ok(&**self.compiler.get_or_try_init(|| self.device.compiler())?)
     }
 }
 
@@ -130,19 +113,5 @@ impl Loaded {
         self.usage.count_call();
         // SAFETY: the caller vouches for the arguments.
         unsafe { self.kernel.launch(blocks as u32, shared_bytes, args) }
-    }
-}
-
-/// Makes each value once, without holding up threads that want another.
-struct Memo<K, V>(Mutex<HashMap<K, Arc<OnceCell<V>>>>);
-
-impl<K: Eq + Hash, V: Clone> Memo<K, V> {
-    fn new() -> Self {
-        Self(Mutex::default())
-    }
-
-    fn get(&self, key: K, make: impl FnOnce() -> Result<V>) -> Result<V> {
-        let cell = self.0.lock().entry(key).or_default().clone();
-        cell.get_or_try_init(make).cloned()
     }
 }

@@ -17,7 +17,7 @@ use parking_lot::Mutex;
 use super::batch::{Argument, BoundArguments};
 use super::matrix::Matrix;
 use super::tensor::strides::Strides;
-use super::{Basis, Definition, Direction, Mode, Space, length, self_check};
+use super::{Basis, Definition, Direction, Mode, Space, companions, length, self_check};
 use crate::device::{Address, Block, Limits};
 use crate::error::{Result, ensure};
 use crate::jit::{Family, Jit, Loaded, Spec};
@@ -261,10 +261,16 @@ impl<'a> ApplyAtPoints<'a> {
         ensure!(self.mode != Mode::Weight, Unsupported, "{} has no kernel at arbitrary points", self.mode);
         points.launchers[usize::from(self.mode == Mode::Grad)][self.direction as usize].get_or_try_init(|| {
             let problem = Problem::new(definition, self.mode, self.direction)?;
+            let limits = jit.device().limits();
+            let best = Plan::choose(&problem, limits);
+            let spec_of = |(mode, direction)| {
+                move || Problem::new(definition, mode, direction).map(|other| Plan::choose(&other, limits).spec(&other))
+            };
+            jit.compile_with(&best.spec(&problem), companions(definition, self.mode, self.direction).map(spec_of))?;
             self_check::first_sound(
                 jit,
                 (definition, self.mode, self.direction),
-                Plan::choose(&problem, jit.device().limits()),
+                best,
                 || Ok(Some(Plan::General)),
                 |plan| plan.spec(&problem),
                 |plan| Launcher::new(problem.clone(), plan, jit),

@@ -1,0 +1,168 @@
+//! A kernel's code: from the process's memory, the disk cache or the compiler.
+
+use std::sync::Arc;
+use std::thread;
+use std::time::Instant;
+
+use once_cell::sync::Lazy;
+
+use super::cache::{DiskCache, Key};
+use super::memo::Memo;
+use super::usage::Usage;
+use super::{HEADERS, Spec};
+use crate::device::Compiler;
+use crate::error::Result;
+use crate::{log, settings};
+
+static MEMORY: Lazy<Memo<(String, String), Arc<Code>>> = Lazy::new(Memo::new);
+static DISK: Lazy<Option<DiskCache>> = Lazy::new(|| {
+    let folder = settings::cache_folder();
+    log::info(&folder.as_ref().map_or("disk cache: off".into(), |folder| format!("disk cache: {folder:?}")));
+    folder.map(DiskCache::new)
+});
+
+/// A compiled kernel.
+pub struct Code {
+    pub bytes: Vec<u8>,
+    pub usage: Arc<Usage>,
+}
+
+impl Code {
+    /// Calls `before_compiling` if neither cache has it.
+    pub fn obtain(compiler: &dyn Compiler, spec: &Spec, before_compiling: impl FnOnce()) -> Result<Arc<Self>> {
+        let text = spec.text();
+        MEMORY.get((compiler.identity().to_owned(), text.clone()), || {
+            log::info(&format!("compiler: {}", compiler.identity()));
+            let mut compile_time = None;
+            let compile = || {
+                before_compiling();
+                let start = Instant::now();
+                let compiled = compiler.compile(&text, HEADERS)?;
+                compile_time = Some(start.elapsed());
+                Ok(compiled.code)
+            };
+            let bytes = match &*DISK {
+                Some(disk) => disk.get(&Key::new(compiler.identity(), &text, HEADERS), compile),
+                None => compile(),
+            }?;
+            Ok(Arc::new(Self { bytes, usage: Usage::new(spec.entry(), compile_time) }))
+        })
+    }
+
+    /// See [`super::Jit::compile_with`]. No thread outlives the call, since the host may fork or exit after it.
+    pub fn obtain_with(
+        compiler: &dyn Compiler,
+        spec: &Spec,
+        companions: impl Iterator<Item = impl FnOnce() -> Result<Spec> + Send>,
+        spare_cores: impl FnOnce() -> usize,
+    ) -> Result<()> {
+        // What a main thread usually has, and compilers count on.
+        const STACK_BYTES: usize = 8 << 20;
+        thread::scope(|scope| {
+            let mut threads = Vec::new();
+            let code = Self::obtain(compiler, spec, || {
+                let most = if compiler.works_side_by_side() { spare_cores() } else { 0 };
+                threads.extend(companions.take(most).flat_map(|plan| {
+                    let builder = thread::Builder::new().name("ferroceed-jit".into()).stack_size(STACK_BYTES);
+                    builder.spawn_scoped(scope, move || Self::obtain(compiler, &plan()?, || ()))
+                }));
+            });
+            // Only now, with this kernel's locks released: a companion may wait for someone who waits for those.
+            // One that fails is tried again, and reported, when it is wanted.
+            threads.into_iter().for_each(|thread| drop(thread.join()));
+            code.map(drop)
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use parking_lot::{Condvar, Mutex};
+
+    use super::*;
+    use crate::device::{Block, Compiled, Header};
+    use crate::error::{Error, ensure};
+    use crate::jit::Family;
+    use crate::precision::Precision;
+
+    /// Finishes no kernel until `quorum` have been started, and refuses those labelled bad.
+    struct Meeting {
+        identity: String,
+        quorum: usize,
+        started: Mutex<usize>,
+        arrival: Condvar,
+    }
+
+    impl Meeting {
+        fn of(quorum: usize) -> Self {
+            let identity = format!("test {}", fastrand::u64(..));
+            Self { identity, quorum, started: Mutex::new(0), arrival: Condvar::new() }
+        }
+
+        fn obtain(&self, label: &str, companions: &[&str], spare_cores: usize) -> Result<()> {
+            Code::obtain_with(self, &spec(label), companions.iter().map(|label| || Ok(spec(label))), || spare_cores)
+        }
+    }
+
+    impl Compiler for Meeting {
+        fn identity(&self) -> &str {
+            &self.identity
+        }
+
+        fn works_side_by_side(&self) -> bool {
+            true
+        }
+
+        fn compile(&self, text: &str, _: &[Header]) -> Result<Compiled> {
+            let mut started = self.started.lock();
+            *started += 1;
+            self.arrival.notify_all();
+            self.arrival.wait_while_for(&mut started, |started| *started < self.quorum, Duration::from_secs(20));
+            ensure!(*started >= self.quorum, Compile, "compiled alone");
+            ensure!(!text.contains("bad"), Compile, "refused");
+            Ok(Compiled { code: vec![1], log: String::new() })
+        }
+    }
+
+    fn spec(label: &str) -> Spec {
+        let block = Block { threads: 32, shared_bytes: 0 };
+        Spec::new(Family { header: "", template: "" }, label.into(), Precision::Double, block, 1)
+    }
+
+    #[test]
+    fn companions_compile_at_the_same_time_and_only_once() {
+        let compiler = Meeting::of(4);
+        assert_eq!(compiler.obtain("a", &["b", "c", "d"], 8), Ok(()));
+        assert_eq!(compiler.obtain("c", &["a", "b", "e"], 8), Ok(()));
+        assert_eq!(*compiler.started.lock(), 4);
+    }
+
+    #[test]
+    fn companions_take_spare_cores_only() {
+        for spare_cores in [0, 1] {
+            let compiler = Meeting::of(1 + spare_cores);
+            assert_eq!(compiler.obtain("a", &["b", "c", "d"], spare_cores), Ok(()));
+            assert_eq!(*compiler.started.lock(), 1 + spare_cores);
+        }
+    }
+
+    #[test]
+    fn a_failure_reaches_only_the_caller_who_wants_that_kernel() {
+        let compiler = Meeting::of(2);
+        assert_eq!(compiler.obtain("a", &["bad"], 1), Ok(()));
+        assert_eq!(compiler.obtain("bad", &["a"], 1), Err(Error::Compile("refused".into())));
+    }
+
+    #[test]
+    fn callers_who_are_each_others_companions_both_finish() {
+        let compiler = Meeting::of(2);
+        thread::scope(|scope| {
+            let other = scope.spawn(|| compiler.obtain("b", &["a"], 1));
+            assert_eq!(compiler.obtain("a", &["b"], 1), Ok(()));
+            assert_eq!(other.join().unwrap(), Ok(()));
+        });
+        assert_eq!(*compiler.started.lock(), 2);
+    }
+}
