@@ -6,6 +6,7 @@
   if ($2 > seconds[run, $1]) seconds[run, $1] = $2
   compiles[run, $1] += $3
   if (!later[run, $1] || $4 < later[run, $1]) later[run, $1] = $4
+  if (!stock_later[run, $1] || $5 < stock_later[run, $1]) stock_later[run, $1] = $5
   has_stock = has_stock || run ~ /^stock/
 }
 
@@ -33,7 +34,7 @@ END {
     }
     stock_cold = seconds["stock.cold", shape]
     if (!stock_cold) fail(shape ": stock's cold run failed")
-    stock_apply = 1e6 * later["stock.warm", shape]
+    stock_apply = 1e6 * stock_later["ferroceed.warm", shape]
     cold_logs += log(cold / stock_cold)
     apply_logs += log(apply / stock_apply)
     printf "| %s | %.2f | %.2f | %.2f | %.2f | %.2f | %.2f | %.2f |\n", shape, cold, stock_cold,
