@@ -1,30 +1,44 @@
-// Times basis applies against the roofline. `make bench` runs it with and without ferroceed.
+// Times bases and operators against the roofline. `make bench` runs it with and without ferroceed.
+#include "crew.h"
 #include "measure.h"
+#include "memory.h"
+#include "support/device.h"
 
+#include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-// A faulting kernel ruins its process's CUDA context, so the rows run in a worker. When one dies,
-// its row is marked and a new worker takes the rest.
+// A context, and an operator with all its vectors.
+static double bytes_per_worker(const Options *options) { return 1e9 + 5 * options->traffic; }
+
+static int work(const Options *options, Rows table, int worker) {
+  Bench bench = {.options = options, .table = table};
+
+  setenv("CEED_ERROR_HANDLER", "store", 1);
+  const int error = CeedInit(options->resource, &bench.ceed);
+  if (error) {
+    const char *message = "";
+    if (bench.ceed) CeedGetErrorMessage(bench.ceed, &message);
+    if (worker == 0) fprintf(stderr, "%s is not available: %s\n", options->resource, message);
+    return error == CEED_ERROR_UNSUPPORTED ? EXIT_NO_RESOURCE : EXIT_FAILURE;
+  }
+  device_select(bench.ceed);
+  const bool has_room = worker == 0 || (worker + 1) * bytes_per_worker(options) <= memory_total();
+  // This makes the context now, while the others wait for it.
+  if (has_room) device_wait();
+
+  for (Span group; has_room && crew_next_group(&group);)
+    if (table.rows[group.first].operator_kind) measure_operator(&bench, group.first);
+    else measure_basis(&bench, group);
+  CeedDestroy(&bench.ceed);
+  return EXIT_SUCCESS;
+}
+
 int main(int argc, char **argv) {
   const Options options = options_parse(argc, argv);
   const Rows table = rows_read(&options);
-  size_t *current =
-      mmap(NULL, sizeof *current, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (current == MAP_FAILED) die("out of memory");
+  if (options.operators_only && !table.count) return EXIT_NO_RESOURCE;
 
+  if (table.count) fprintf(stderr, "%zu rows on %s\n", table.count, options.resource);
   print_header();
-  for (size_t first = 0; first < table.count; first = *current + 1) {
-    int status;
-    *current = BEFORE_FIRST_ROW;
-    const pid_t worker = fork();
-    if (worker == 0) exit(measure_rows(&options, table, first, current));
-    if (worker < 0 || waitpid(worker, &status, 0) < 0) die("cannot run a worker process");
-
-    if (*current == BEFORE_FIRST_ROW) return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_FAILURE;
-    if (*current < table.count) print_crashed(&table.rows[*current]);
-  }
-  return EXIT_SUCCESS;
+  return crew_run(&options, table, work);
 }

@@ -1,16 +1,26 @@
-// Checks and times rows on one resource, printing a line of CSV for each.
+// A worker's job: it prepares a group of rows, takes a turn to time them, and reports them.
 #pragma once
 
-#include "rows.h"
+#include "result.h"
 
 #include <stdint.h>
 
-enum { EXIT_NO_RESOURCE = 77 };
+typedef struct {
+  const Options *options;
+  Rows table;
+  Ceed ceed;
+} Bench;
 
-#define BEFORE_FIRST_ROW SIZE_MAX
+void measure_basis(const Bench *bench, Span group);
+void measure_operator(const Bench *bench, size_t index);
 
-// Runs the rows from `first` on, keeping *current at the one in progress. Returns the exit status.
-int measure_rows(const Options *options, Rows table, size_t first, volatile size_t *current);
+// What those two share.
 
-void print_header(void);
-void print_crashed(const Row *row);
+// Why this libCEED cannot run the row on any backend, or NULL.
+const char *reason_to_skip(const Row *row);
+
+// Also measures the roofline, in the first turn of the run.
+void take_turn(const Bench *bench, Span group);
+
+// For an apply that returned no error. `wrong` describes its first wrong entry, or is NULL.
+Result judge(const char *wrong, uint64_t launches_before);

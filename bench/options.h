@@ -3,13 +3,27 @@
 
 #include "support/common.h"
 
+enum { MAX_WORKERS = 64 };
+
 typedef struct {
-  const char *resource, *shapes_file;
-  const char *kinds; // separated by commas; NULL for all
-  double traffic;    // bytes per apply, and per copy when measuring the roofline
-  CeedInt num_elem;  // 0 to derive it from the traffic
-  bool uneven, check_only;
+  const char **items;
+  size_t count;
+} Texts;
+
+typedef struct {
+  const char *resource;
+  Texts files, rows;
+  const char *kinds;    // separated by commas; NULL for all
+  double traffic;       // bytes per apply, and per copy when measuring the roofline
+  CeedInt num_elem;     // 0 to derive it from the traffic
+  CeedInt max_elements; // limits what is derived, or given in a row
+  int workers;          // 0 to run in this process
+  double timeout;       // seconds for one row
+  bool uneven, check_only, operators_only;
   Shard shard;
 } Options;
 
 Options options_parse(int argc, char **argv);
+
+// Dies unless the whole text is a number from 1 to `limit`.
+double number_in(const char *text, double limit);

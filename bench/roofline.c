@@ -37,42 +37,46 @@ static void run_gemm(const void *context) {
 static double measure_gemm(Buffers buffers) {
   Gemm gemm = {.buffers = buffers};
   if (BLAS(Create)(&gemm.handle)) die("the BLAS failed to start");
-  const double seconds = time_back_to_back((Task){run_gemm, &gemm});
+  // The first product loads the BLAS's kernels.
+  run_gemm(&gemm);
+  start_rest();
+  const double seconds = time_in_full((Task){run_gemm, &gemm});
   BLAS(Destroy)(gemm.handle);
   return 2 * pow(GEMM_SIZE, 3) / seconds;
 }
 #endif
 
 // A copy reads and writes each entry.
-static size_t copy_length(double traffic) { return ceil(traffic / (2 * sizeof(CeedScalar))); }
+size_t copy_length(double traffic) { return ceil(traffic / (2 * sizeof(CeedScalar))); }
 
-size_t roofline_buffer_length(double traffic) {
+void copy_run(const void *context) {
+  const Copy *copy = context;
+  device_copy(copy->buffers.v, copy->buffers.u, copy->length);
+}
+
+Roofline roofline_measure(double traffic) {
+  Roofline roofline = {.flops_per_second = INFINITY};
+  Copy copy = {.length = copy_length(traffic)};
+  size_t matrix_length = 0;
 #ifdef BLAS
-  if (device_is_gpu()) return fmax(copy_length(traffic), GEMM_SIZE * GEMM_SIZE);
+  if (device_is_gpu()) matrix_length = GEMM_SIZE * GEMM_SIZE;
 #endif
-  return copy_length(traffic);
-}
-
-void roofline_copy(const void *context) {
-  const Roofline *roofline = context;
-  device_copy(roofline->buffers.v, roofline->buffers.u, roofline->copy_length);
-}
-
-Roofline roofline_measure(Buffers buffers, double traffic) {
-  Roofline roofline = {
-      .flops_per_second = INFINITY, .buffers = buffers, .copy_length = copy_length(traffic)};
-  const Task copy = {roofline_copy, &roofline};
+  const size_t length = fmax(copy.length, matrix_length);
+  if (!buffers_create(&copy.buffers, matrix_length, length, length))
+    die("the roofline's buffers do not fit");
+  start_rest();
 
   // The copy is timed on both sides of the GEMM: clocks may be idle before it, or throttled after.
-  roofline.copy_seconds = time_back_to_back(copy);
+  double seconds = time_in_full((Task){copy_run, &copy});
 #ifdef BLAS
-  if (device_is_gpu()) roofline.flops_per_second = measure_gemm(buffers);
+  if (matrix_length) roofline.flops_per_second = measure_gemm(copy.buffers);
 #endif
-  roofline.copy_seconds = fmin(roofline.copy_seconds, time_back_to_back(copy));
-  roofline.bytes_per_second = 2 * sizeof(CeedScalar) * roofline.copy_length / roofline.copy_seconds;
+  seconds = fmin(seconds, time_in_full((Task){copy_run, &copy}));
+  roofline.bytes_per_second = 2 * sizeof(CeedScalar) * copy.length / seconds;
+  buffers_destroy(&copy.buffers);
   return roofline;
 }
 
-double roofline_seconds(const Roofline *roofline, double bytes, double flops) {
-  return fmax(bytes / roofline->bytes_per_second, flops / roofline->flops_per_second);
+double roofline_seconds(Roofline roofline, Cost cost) {
+  return fmax(cost.bytes / roofline.bytes_per_second, cost.flops / roofline.flops_per_second);
 }

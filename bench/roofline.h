@@ -1,4 +1,5 @@
-// The speeds that no kernel can beat: a device-to-device copy, and a large GEMM from the vendor's BLAS.
+// The speeds that no kernel can beat: a device-to-device copy, and a large GEMM from the vendor's
+// BLAS.
 #pragma once
 
 #include "support/batch.h"
@@ -6,18 +7,24 @@
 typedef struct {
   double bytes_per_second;
   double flops_per_second; // infinite without a BLAS, when only the copy is measured
-  Buffers buffers;
-  size_t copy_length;
-  double copy_seconds;
 } Roofline;
 
-// The entries that each of the three buffers must hold.
-size_t roofline_buffer_length(double traffic);
+typedef struct {
+  double bytes, flops;
+} Cost;
 
-// Overwrites buffers.v.
-Roofline roofline_measure(Buffers buffers, double traffic);
+// The GEMM is in libCEED's precision. In single precision it does not use TF32.
+Roofline roofline_measure(double traffic);
 
-double roofline_seconds(const Roofline *roofline, double bytes, double flops);
+double roofline_seconds(Roofline roofline, Cost cost);
 
-// Queues one more copy into buffers.v. It has the form of a Task on a Roofline.
-void roofline_copy(const void *roofline);
+// From buffers.u into buffers.v.
+typedef struct {
+  Buffers buffers;
+  size_t length;
+} Copy;
+
+size_t copy_length(double traffic);
+
+// Queues one copy. It has the form of a Task.
+void copy_run(const void *copy);

@@ -1,30 +1,61 @@
 #include "timer.h"
 
+#include "crew.h"
 #include "support/device.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <time.h>
+#include <unistd.h>
 
-enum { SAMPLES = 7, MAX_REPEATS = 500 };
+enum { SAMPLES = 7, FEW_SAMPLES = 3, MAX_REPEATS = 500 };
 
 // Long enough to make the first launch's latency negligible.
 static const double sample_seconds = 1.5e-3;
 
+// A run as long as this varies little, and needs no warming up.
+static const double long_seconds = 5e-3;
+
 // Under unbroken load a GPU reaches its power limit, and its clock then dips at random, slowing
-// whichever row is being timed. A rest starts every figure, the roofline's too, from the same state.
-static void rest(void) {
-  if (device_is_gpu()) nanosleep(&(struct timespec){.tv_nsec = 25000000}, NULL);
+// whichever row is being timed. A rest starts every figure, the roofline's too, from the same
+// state.
+static const double rest_seconds = 25e-3;
+
+// The end of the rest, in which the other workers come to a stop.
+static const double settle_seconds = 2e-3;
+
+static double rest_start;
+
+double host_clock(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec + 1e-9 * now.tv_nsec;
+}
+
+void sleep_for(double seconds) {
+  if (seconds > 0) usleep(1e6 * seconds);
+}
+
+void start_rest(void) {
+  device_wait();
+  rest_start = host_clock();
+}
+
+static void begin_figure(bool rested) {
+  const double rest = rested && device_is_gpu() ? rest_seconds : 0;
+  sleep_for(rest_start + rest - settle_seconds - host_clock());
+  crew_pause_others();
+  sleep_for(settle_seconds);
+}
+
+static double end_figure(double seconds) {
+  start_rest();
+  crew_resume_others();
+  return seconds;
 }
 
 static void repeat(Task task, int count) {
   for (int i = 0; i < count; i++) task.run(task.context);
-}
-
-static double host_clock(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec + 1e-9 * now.tv_nsec;
 }
 
 static double time_once(Task task, int count) {
@@ -54,28 +85,48 @@ static int compare(const void *a, const void *b) {
   return (left > right) - (left < right);
 }
 
-static double median(Task task, int count, Task blocker, int blocker_count) {
+static double median(double *seconds, int count) {
+  qsort(seconds, count, sizeof *seconds, compare);
+  return seconds[count / 2];
+}
+
+static double sample(Task task, int count, Task blocker, int blocker_count) {
   double seconds[SAMPLES];
   for (int i = 0; i < SAMPLES; i++) {
     device_wait();
     repeat(blocker, blocker_count);
     seconds[i] = time_once(task, count) / count;
   }
-  qsort(seconds, SAMPLES, sizeof *seconds, compare);
-  return seconds[SAMPLES / 2];
+  return median(seconds, SAMPLES);
+}
+
+static double sample_series(Task task) {
+  const double count = ceil(sample_seconds / time_once(task, 1));
+  return sample(task, fmin(count, MAX_REPEATS), task, 0);
 }
 
 double time_back_to_back(Task task) {
-  rest();
-  repeat(task, 1);
-  device_wait();
-  const double count = ceil(sample_seconds / time_once(task, 1));
-  return median(task, fmin(count, MAX_REPEATS), task, 0);
+  begin_figure(true);
+  double seconds[FEW_SAMPLES] = {time_once(task, 1)};
+  // Both must be long, so that one late start does not pass for a long task.
+  if (seconds[0] < long_seconds || (seconds[1] = time_once(task, 1)) < long_seconds)
+    return end_figure(sample_series(task));
+  for (int i = 2; i < FEW_SAMPLES; i++) seconds[i] = time_once(task, 1);
+  return end_figure(median(seconds, FEW_SAMPLES));
 }
 
-double time_alone(Task task) { return median(task, 1, task, 0); }
+double time_in_full(Task task) {
+  begin_figure(true);
+  time_once(task, 1);
+  return end_figure(sample_series(task));
+}
+
+double time_alone(Task task) {
+  begin_figure(false);
+  return end_figure(sample(task, 1, task, 0));
+}
 
 double time_behind(Task task, Task blocker, int count) {
-  rest();
-  return median(task, 1, blocker, count);
+  begin_figure(true);
+  return end_figure(sample(task, 1, blocker, count));
 }

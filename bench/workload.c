@@ -5,10 +5,12 @@
 
 static Apply apply_for(const Row *row, const Basis *basis, CeedInt num_elem,
                        const CeedInt *num_points) {
+  const CeedEvalMode eval_mode = row->deriv ? basis->deriv_mode : CEED_EVAL_INTERP;
   return (Apply){.basis = basis,
                  .num_elem = num_elem,
-                 .eval_mode = row->deriv ? basis->deriv_mode : CEED_EVAL_INTERP,
+                 .eval_mode = row->weight ? CEED_EVAL_WEIGHT : eval_mode,
                  .t_mode = row->transpose ? CEED_TRANSPOSE : CEED_NOTRANSPOSE,
+                 .add = row->add,
                  .num_points = num_points,
                  .through_libceed = HOST_AFTER_0_12};
 }
@@ -20,22 +22,30 @@ static Layout one_element(const Row *row) {
   return apply_layout(&apply);
 }
 
-// Odd, so that no kernel profits from a count that fills its blocks exactly.
-static CeedInt element_count(const Row *row, const Options *options) {
+CeedInt element_count(const Row *row, const Options *options, double bytes_per_element) {
   if (options->num_elem) return options->num_elem;
-  const Layout layout = one_element(row);
-  const CeedSize entries = field_length(layout.x) + field_length(layout.u) + field_length(layout.v);
-  return (CeedInt)fmin(options->traffic / (entries * sizeof(CeedScalar)), 2e9) | 1;
+  const double traffic = row->traffic ? row->traffic : options->traffic;
+  // Odd, so that no kernel profits from a count that fills its blocks exactly.
+  const CeedInt derived = (CeedInt)fmin(traffic / bytes_per_element, 2e9) | 1;
+  return CeedIntMin(row->num_elem ? row->num_elem : derived, options->max_elements);
 }
 
-size_t workload_buffer_length(const Row *row, const Options *options) {
+CeedInt workload_elements(const Row *row, const Options *options) {
   const Layout layout = one_element(row);
-  return fmax(field_length(layout.x), fmax(field_length(layout.u), field_length(layout.v))) *
-         element_count(row, options);
+  const CeedSize entries =
+      field_length(layout.x) + field_length(layout.u) + (1 + row->add) * field_length(layout.v);
+  return element_count(row, options, entries * sizeof(CeedScalar));
 }
 
-Apply workload_create(const Row *row, const Options *options, const Basis *basis) {
-  const CeedInt num_elem = element_count(row, options), most = row->points_per_elem;
+Lengths workload_lengths(const Row *row, CeedInt num_elem) {
+  const Layout layout = one_element(row);
+  const size_t x = field_length(layout.x), u = field_length(layout.u), v = field_length(layout.v);
+  return (Lengths){(row->add && v > x ? v : x) * num_elem, u * num_elem, v * num_elem};
+}
+
+Apply workload_create(const Row *row, const Options *options, const Basis *basis,
+                      CeedInt num_elem) {
+  const CeedInt most = row->points_per_elem;
   CeedInt *counts = most ? NEW(CeedInt, num_elem) : NULL;
 
   // The first element is full, so that the padded size does not depend on chance.
@@ -50,6 +60,8 @@ Cost workload_cost(const Apply *apply) {
   const Basis *basis = apply->basis;
   const Layout layout = apply_layout(apply);
   const bool transpose = apply->t_mode == CEED_TRANSPOSE;
+  if (apply->eval_mode == CEED_EVAL_WEIGHT)
+    return (Cost){.bytes = field_length(layout.v) * sizeof(CeedScalar)};
   const Field values = transpose ? layout.u : layout.v, nodes = transpose ? layout.v : layout.u;
 
   double points = values.num_elem * values.size;
@@ -57,8 +69,9 @@ Cost workload_cost(const Apply *apply) {
     points = 0;
     for (CeedInt e = 0; e < apply->num_elem; e++) points += apply->num_points[e];
   }
-  const double entries =
-      field_length(nodes) + points * (values.planes * values.num_comp + layout.x.planes);
+  // ApplyAdd reads the nodes as well as writing them.
+  const double entries = (1 + apply->add) * field_length(nodes) +
+                         points * (values.planes * values.num_comp + layout.x.planes);
 
   // Sum factorisation leaves tensor bases bound by memory, and lets a gradient at a point cost
   // about two interpolations.

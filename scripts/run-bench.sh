@@ -1,69 +1,68 @@
 #!/bin/sh
 # Usage: run-bench.sh BENCH LIBRARY RESOURCE OUTPUT_FOLDER [BENCH OPTION...]
-# Times ferroceed on RESOURCE and, on a GPU, the stock backends in STOCK (default "shared magma").
-# WARM_UP is the number of processes that first fill NVRTC's disk cache; 0 leaves that out.
+# Times ferroceed on RESOURCE and, on a GPU, the stock backends. Then it prints tables and draws plots.
+#   STOCK    the stock backends (default "shared magma gen"); empty for ferroceed alone
+#   WARM_UP  how many processes compile side by side (default: one a core, up to 16)
+#   PLOTS    0 to draw nothing
+#   PYTHON   the interpreter for the tables and plots
 set -eu
 
 bench=$1 library=$2 resource=$3 output=$4
 shift 4
 case " $* " in *" --help "*) exec "$bench" --help ;; esac
 
+tools=$(dirname "$0")/../bench
+python=${PYTHON:-python3}
+workers=${WARM_UP:-$(($(nproc) < 16 ? $(nproc) : 16))}
+[ "$workers" != 0 ] || workers=1
+set -- --workers "$workers" "$@"
+
 case $resource in
-  /gpu/*)
-    stock=${STOCK-shared magma}
-    shards=${WARM_UP:-$(nproc)}
-    ;;
+  /gpu/*) runs="ferroceed ferroceed-magma ${STOCK-shared magma gen}" ;;
   *)
     # The emulator shows that the answers are right. Its times mean nothing.
-    stock='' shards=0
-    set -- --elements 5 --traffic 1e7 "$@"
+    runs=ferroceed
+    set -- --max-elements 7 --traffic 1e7 "$@"
     ;;
 esac
 
+# Usage: run NAME OPTION...
+# A name also picks the restrictions: shared's are deterministic, and magma's use atomics. So
+# ferroceed's operators are timed under both.
 run() {
-  backend=$1
+  backend=$1 vendor=$(echo "$resource" | cut -d/ -f1-3)
   shift
-  if [ "$backend" = ferroceed ]; then
-    LD_PRELOAD=$library "$bench" "$@" "$resource"
-  else
-    env -u LD_PRELOAD "$bench" "$@" "$(echo "$resource" | cut -d/ -f1-3)/$backend"
-  fi
-}
-
-warm_up() {
-  for name in ferroceed $stock; do
-    run "$name" "$@" --check-only --elements 3 || true
-  done
+  case $backend in
+    ferroceed) LD_PRELOAD=$library "$bench" "$@" "$resource" ;;
+    ferroceed-magma) LD_PRELOAD=$library "$bench" "$@" --operators "$vendor/magma" ;;
+    gen) env -u LD_PRELOAD "$bench" "$@" --operators "$vendor/gen" ;;
+    *) env -u LD_PRELOAD "$bench" "$@" "$vendor/$backend" ;;
+  esac
 }
 
 mkdir -p "$output"
-rm -f "$output/ferroceed.csv" "$output/shared.csv" "$output/magma.csv"
+for name in ferroceed ferroceed-magma shared magma gen $runs; do rm -f "$output/$name.csv"; done
+for name in degree dense points sizes operators; do rm -f "$output/$name.svg"; done
 
-if [ "$shards" -gt 0 ]; then
-  echo "Compiling kernels in $shards processes"
-  for shard in $(seq 0 $((shards - 1))); do
-    warm_up "$@" --shard "$shard/$shards" >/dev/null 2>&1 &
-  done
-  wait
-fi
-
-timed=''
-for name in ferroceed $stock; do
-  echo "Timing $name"
-  status=0
+for name in $runs; do
+  start=$(date +%s) status=0
   run "$name" "$@" >"$output/$name.csv" || status=$?
   if [ $status -eq 0 ]; then
-    timed="$timed $name"
+    echo "Timed $name in $(($(date +%s) - start)) s: $output/$name.csv"
   elif [ "$name" = ferroceed ]; then
     exit 1
   elif [ $status -eq 77 ]; then
     rm "$output/$name.csv"
   else
-    echo "Stock $name stopped with status $status, and is left out of the table" >&2
+    echo "The $name run stopped with status $status" >&2
   fi
 done
 
-set --
-for name in $timed; do set -- "$@" "$output/$name.csv"; done
-echo "Results: $*"
-awk -f "$(dirname "$0")/../bench/report.awk" "$@"
+if ! command -v "$python" >/dev/null; then
+  echo "The tables and the verdict need Python 3, and there is no $python"
+  exit 77
+fi
+status=0
+"$python" -B "$tools/report.py" "$output" || status=$?
+[ "${PLOTS-1}" = 0 ] || "$python" -B "$tools/plot.py" "$output"
+exit $status

@@ -22,28 +22,32 @@ void buffers_destroy(Buffers *buffers) {
   *buffers = (Buffers){0};
 }
 
-static CeedVector lend(Ceed ceed, CeedScalar *array, Field field) {
-  const CeedMemType mem_type = device_is_gpu() ? CEED_MEM_DEVICE : CEED_MEM_HOST;
+CeedVector lend(Ceed ceed, CeedScalar *array, CeedSize length) {
   CeedVector vector;
-  if (CeedVectorCreate(ceed, field_length(field), &vector) ||
-      CeedVectorSetArray(vector, mem_type, CEED_USE_POINTER, array))
+  if (CeedVectorCreate(ceed, length, &vector) ||
+      CeedVectorSetArray(vector, device_mem_type(), CEED_USE_POINTER, array))
     die("cannot lend an array to libCEED");
   return vector;
 }
 
 Batch batch_open(Ceed ceed, Apply apply, Buffers buffers) {
   const Layout layout = apply_layout(&apply);
-  device_fill_nan(buffers.v, field_length(layout.v));
-  return (Batch){apply, buffers, lend(ceed, buffers.x, layout.x), lend(ceed, buffers.u, layout.u),
-                 lend(ceed, buffers.v, layout.v)};
+  if (apply.add) device_copy(buffers.v, buffers.x, field_length(layout.v));
+  else device_fill_nan(buffers.v, field_length(layout.v));
+  return (Batch){apply, buffers, lend(ceed, buffers.x, field_length(layout.x)),
+                 lend(ceed, buffers.u, field_length(layout.u)),
+                 lend(ceed, buffers.v, field_length(layout.v))};
 }
 
-int batch_run(const Batch *batch) { return apply_run(&batch->apply, batch->x, batch->u, batch->v); }
+int batch_run(const Batch *batch) {
+  const bool has_input = batch->apply.eval_mode != CEED_EVAL_WEIGHT;
+  return apply_run(&batch->apply, batch->x, has_input ? batch->u : CEED_VECTOR_NONE, batch->v);
+}
 
 const char *batch_verify(const Batch *batch, CeedInt max_elements) {
   const Buffers b = batch->buffers;
   device_wait();
-  return verify(&batch->apply, (Arrays){b.x, b.u, b.v, NULL, device_fetch}, max_elements);
+  return verify(&batch->apply, (Arrays){b.x, b.u, b.v, b.x, device_fetch}, max_elements);
 }
 
 // A stock backend that fails leaves its vectors locked. They own nothing, so they can be dropped.

@@ -24,6 +24,8 @@ void device_select(Ceed ceed) {
 
 bool device_is_gpu(void) { return on_gpu; }
 
+CeedMemType device_mem_type(void) { return on_gpu ? CEED_MEM_DEVICE : CEED_MEM_HOST; }
+
 CeedScalar *device_allocate(size_t count) {
   const size_t bytes = (count ? count : 1) * sizeof(CeedScalar);
 #ifdef GPU

@@ -20,6 +20,7 @@ void gpu_must_succeed(GPU(Error_t) error, const char *call);
 // Picks the memory that the other functions use.
 void device_select(Ceed ceed);
 bool device_is_gpu(void);
+CeedMemType device_mem_type(void);
 
 // NULL if there is no room.
 CeedScalar *device_allocate(size_t count);

@@ -1,7 +1,5 @@
 #include "verify.h"
 
-#include "reference.h"
-
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,7 +29,7 @@ static Sum *gather_sums(Fetch *fetch, const CeedScalar *array, Field field, Ceed
 // Rounding errors in a chain of n additions grow as sqrt(n) times the sum of absolute terms. The
 // largest such sum in the element sets the scale, because a sound change of basis (even-odd,
 // Chebyshev) spreads error between its entries.
-static long double tolerance(const Sum *expected, CeedInt count, CeedInt chain) {
+long double rounding_limit(const Sum *expected, CeedInt count, CeedInt chain) {
   long double scale = 0;
   for (CeedInt i = 0; i < count; i++) scale = fmaxl(scale, expected[i].magnitude);
   return 4 * sqrtl(chain) * EPSILON * scale;
@@ -48,7 +46,7 @@ static const char *verify_item(const Apply *apply, const Layout *layout, Arrays 
       gather_sums(arrays.fetch, apply->add ? arrays.v_before : NULL, layout->v, comp, elem);
 
   const CeedInt chain = reference_add(apply, layout, elem, x, u, expected);
-  const long double limit = tolerance(expected, count, chain);
+  const long double limit = rounding_limit(expected, count, chain);
   CeedInt i = 0;
   while (i < count && fabsl(v[i] - expected[i].value) <= limit) i++;
   if (i < count)

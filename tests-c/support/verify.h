@@ -1,7 +1,7 @@
 // Compares a backend's output with the reference.
 #pragma once
 
-#include "apply.h"
+#include "reference.h"
 
 typedef void Fetch(CeedScalar *to_host, const CeedScalar *from, size_t count);
 
@@ -16,3 +16,6 @@ void fetch_from_host(CeedScalar *to_host, const CeedScalar *from, size_t count);
 // Checks at most `max_elements`, spread evenly from the first to the last. Returns NULL if they
 // are right, or else describes the first wrong entry; the text is valid until the next call.
 const char *verify(const Apply *apply, Arrays arrays, CeedInt max_elements);
+
+// How far from `expected` a right answer may be, after chains of `chain` additions.
+long double rounding_limit(const Sum *expected, CeedInt count, CeedInt chain);

@@ -1,0 +1,229 @@
+#include "crew.h"
+
+#include "timer.h"
+
+#include <errno.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { COMPILE_TIMEOUTS = 5, ROWS_PER_LINE = 50 };
+
+typedef enum { ABSENT, STARTING, PREPARING, QUEUING, IN_TURN, FINISHED } State;
+
+typedef struct {
+  _Atomic pid_t pid;
+  _Atomic State state;
+  _Atomic double deadline;
+  bool ever_started, hung;
+  Span group, at_stake;
+} Worker;
+
+// In memory that all the processes share.
+static struct {
+  sem_t turn;
+  Worker workers[MAX_WORKERS];
+  Roofline roofline;
+  _Atomic size_t next_row, num_reported;
+  _Atomic bool reported[];
+} * crew;
+
+static const Options *options;
+static Rows table;
+static Worker *self;
+
+#define EACH_WORKER(worker)                                                                        \
+  for (Worker *worker = crew->workers; worker < crew->workers + MAX_WORKERS; worker++)
+
+static void enter(Worker *worker, State state) {
+  worker->deadline = host_clock() + options->timeout * (state == IN_TURN ? 1 : COMPILE_TIMEOUTS);
+  worker->state = state;
+}
+
+static bool any_is(State state) {
+  EACH_WORKER(worker) if (worker->state == state) return true;
+  return false;
+}
+
+// Their own deadlines bound this wait.
+static void wait_while_any_is(State state) {
+  while (any_is(state)) {
+    enter(self, IN_TURN);
+    sleep_for(2e-3);
+  }
+}
+
+static void signal_those_preparing(int signal) {
+  EACH_WORKER(worker) if (worker->state == PREPARING) kill(worker->pid, signal);
+}
+
+static bool is_all_reported(Span rows) {
+  for (size_t row = rows.first; row < rows.end; row++)
+    if (!crew->reported[row]) return false;
+  return true;
+}
+
+bool crew_next_group(Span *group) {
+  self->ever_started = true;
+  // A replacement inherits the group of the worker that died.
+  while (is_all_reported(self->group)) {
+    size_t first = crew->next_row;
+    if (first == table.count) {
+      enter(self, FINISHED);
+      // Closing a context would disturb the others' timings, so the supervisor ends all at once.
+      while (options->workers) pause();
+      return false;
+    }
+    const Span next = rows_group(table, first);
+    if (atomic_compare_exchange_strong(&crew->next_row, &first, next.end)) self->group = next;
+  }
+  *group = self->at_stake = self->group;
+  enter(self, PREPARING);
+  return true;
+}
+
+bool crew_is_reported(size_t row) { return crew->reported[row]; }
+
+void crew_report(size_t row, Result result) {
+  if (crew->reported[row]) return;
+  print_result(&table.rows[row], row, result, crew->roofline);
+  crew->reported[row] = true;
+
+  const size_t count = ++crew->num_reported;
+  if (count % ROWS_PER_LINE && count < table.count) fputc('.', stderr);
+  else fprintf(stderr, ". %zu of %zu\n", count, table.count);
+  if (self) crew_answer_for(self->group);
+}
+
+void crew_answer_for(Span rows) {
+  self->at_stake = rows;
+  enter(self, self->state);
+}
+
+static bool is_operator(size_t row) { return row < table.count && table.rows[row].operator_kind; }
+
+// An operator is prepared at full size, which queues more work than a pause lets drain.
+static bool may_be_preparing_an_operator(void) {
+  bool may = is_operator(crew->next_row);
+  EACH_WORKER(worker) may |= worker->state == PREPARING && is_operator(worker->group.first);
+  return may;
+}
+
+void crew_take_turn(void) {
+  enter(self, QUEUING);
+  while (sem_wait(&crew->turn))
+    if (errno != EINTR) die("cannot wait for a turn");
+  enter(self, IN_TURN);
+  if (may_be_preparing_an_operator()) crew_wait_for_others();
+}
+
+void crew_end_turn(void) {
+  enter(self, PREPARING);
+  sem_post(&crew->turn);
+}
+
+void crew_wait_for_others(void) {
+  wait_while_any_is(STARTING);
+  wait_while_any_is(PREPARING);
+}
+
+void crew_pause_others(void) {
+  // A signal does not interrupt the driver while it makes a context.
+  wait_while_any_is(STARTING);
+  signal_those_preparing(SIGSTOP);
+}
+
+// To all, since one that was told to stop may have changed its state before it did.
+void crew_resume_others(void) {
+  EACH_WORKER(worker) {
+    const pid_t pid = worker->pid;
+    if (pid && worker != self) kill(pid, SIGCONT);
+  }
+}
+
+Roofline *crew_roofline(void) { return &crew->roofline; }
+
+static void start(Worker *worker, Work *work) {
+  const pid_t supervisor = getpid();
+  worker->hung = false;
+  enter(worker, STARTING);
+  const pid_t pid = fork();
+  if (pid < 0) die("cannot start a worker process");
+  worker->pid = pid ? pid : getpid();
+  if (pid) return;
+
+  prctl(PR_SET_PDEATHSIG, SIGKILL);
+  if (getppid() != supervisor) _exit(EXIT_FAILURE);
+  self = worker;
+  exit(work(options, table, worker - crew->workers));
+}
+
+static void report_lost(Span rows, const char *status, const char *detail) {
+  for (size_t row = rows.first; row < rows.end; row++)
+    crew_report(row, (Result){.status = status, .detail = detail});
+}
+
+static void replace(Worker *worker, Work *work) {
+  const State state = worker->state;
+  worker->state = ABSENT;
+  worker->pid = 0;
+  if (state == STARTING || state == FINISHED) return;
+
+  if (worker->hung) report_lost(worker->at_stake, "hung", "it passed the timeout");
+  else report_lost(worker->at_stake, "crashed", "its process died");
+  start(worker, work);
+  if (state == IN_TURN) {
+    crew_resume_others();
+    sem_post(&crew->turn);
+  }
+}
+
+static int supervise(Work *work) {
+  for (bool busy = true; busy; sleep_for(0.02)) {
+    busy = false;
+    EACH_WORKER(worker) {
+      int status;
+      const State state = worker->state;
+      if (state == ABSENT) continue;
+      busy |= state != FINISHED;
+      if (waitpid(worker->pid, &status, WNOHANG) > 0) {
+        const bool is_fatal = worker == crew->workers && !worker->ever_started;
+        replace(worker, work);
+        if (is_fatal) return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_FAILURE;
+      } else if (state != QUEUING && state != FINISHED && host_clock() > worker->deadline) {
+        worker->hung = true;
+        kill(worker->pid, SIGKILL);
+      }
+    }
+  }
+  report_lost((Span){0, table.count}, "crashed", "no process could start for it");
+  return EXIT_SUCCESS;
+}
+
+int crew_run(const Options *run_options, Rows run_table, Work *work) {
+  options = run_options;
+  table = run_table;
+  crew = mmap(NULL, sizeof *crew + table.count * sizeof *crew->reported, PROT_READ | PROT_WRITE,
+              MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (crew == MAP_FAILED || sem_init(&crew->turn, true, 1)) die("cannot share memory");
+  if (!options->workers) {
+    self = crew->workers;
+    return work(options, table, 0);
+  }
+
+  // No more workers than groups.
+  for (size_t i = 0, row = 0; (int)i < options->workers && row < table.count; i++) {
+    start(&crew->workers[i], work);
+    row = rows_group(table, row).end;
+  }
+  const int status = supervise(work);
+  EACH_WORKER(worker) if (worker->pid) kill(worker->pid, SIGKILL);
+  while (wait(NULL) > 0) continue;
+  return status;
+}
