@@ -41,9 +41,17 @@
 #define FERROCEED_IN_PLACE
 #endif
 
-#define FERROCEED_ENTRY(name, Kernel, threads, min_blocks)                                                                  \
+// From sm_90, src/device/cuda/kernel.rs lets a kernel start while the one before it ends.
+#if __CUDA_ARCH__ >= 900
+#define FERROCEED_AWAIT_EARLIER_KERNELS asm volatile("griddepcontrol.wait;" ::: "memory")
+#else
+#define FERROCEED_AWAIT_EARLIER_KERNELS
+#endif
+
+#define FERROCEED_ENTRY(name, Kernel, threads, min_blocks)                                                             \
   extern "C" __global__ void __launch_bounds__(threads, min_blocks) name(const FERROCEED_IN_PLACE Kernel::Args args) { \
-    Kernel::run(args);                                                                                                      \
+    FERROCEED_AWAIT_EARLIER_KERNELS;                                                                                   \
+    Kernel::run(args);                                                                                                 \
   }
 
 #endif
@@ -62,7 +70,7 @@ FERROCEED_FN Scalar *shared_memory() {
   return reinterpret_cast<Scalar *>(shared_bytes);
 }
 
-// For memory that no thread of the launch writes.
+// For tables that never change. Such a load may be moved ahead of the wait for earlier kernels.
 template <class Value>
 FERROCEED_FN Value load_constant(const Value *address) {
   return __ldg(address);

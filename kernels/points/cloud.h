@@ -16,7 +16,7 @@ struct Cloud {
   int num_elem, num_comp, slots;
   int elems_per_block, comps_per_block, slots_per_chunk, lanes, pitch;
 
-  FERROCEED_FN int count(Index elem) const { return counts ? load_constant(counts + elem) : slots; }
+  FERROCEED_FN int count(Index elem) const { return counts ? counts[elem] : slots; }
   FERROCEED_FN Index array_size() const { return Index(num_elem) * slots; }
 };
 

@@ -36,7 +36,7 @@ struct PointsEvaluate {
     for (int point = 0; point < POINTS; point++) {
       FERROCEED_UNROLL
       for (int axis = 0; axis < DIM; axis++) {
-        if (exists(point)) r_x[point][axis] = load_constant(cloud.x + axis * cloud.array_size() + first_point + point * cloud.lanes);
+        if (exists(point)) r_x[point][axis] = cloud.x[axis * cloud.array_size() + first_point + point * cloud.lanes];
       }
     }
     finish_loading();

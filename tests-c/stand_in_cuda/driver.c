@@ -98,13 +98,13 @@ int cuModuleGetFunction(void **function, void *module, const char *name) {
   return GIVE(function, module);
 }
 int cuFuncSetAttribute(void *function, int attribute, int value) { return 0; }
+// Asked only for the architecture that the code was compiled for.
+int cuFuncGetAttribute(int *value, int attribute, void *function) { return GIVE(value, 90); }
 int cuOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, void *function, int threads,
                                                 size_t shared_bytes) {
   return GIVE(blocks, 2);
 }
-int cuLaunchKernel(void *function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
-                   unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
-                   void *stream, void **parameters, void **extra) {
+int cuLaunchKernelEx(const void *config, void *function, void **parameters, void **extra) {
   driver->last_launch = driver->current;
   return use(function, &driver->launches);
 }

@@ -16,6 +16,8 @@ pub(super) struct Function {
     handle: CUfunction,
     threads: u32,
     resident_blocks: usize,
+    /// Whether the code itself waits for earlier kernels, as kernels/portability.h has it do from sm_90.
+    starts_early: bool,
 }
 
 // SAFETY: the driver lets any thread use a module.
@@ -40,13 +42,16 @@ impl Function {
                 handle: null_mut(),
                 threads: block.threads as u32,
                 resident_blocks: 0,
+                starts_early: false,
             };
-            let mut blocks: c_int = 0;
+            let (mut blocks, mut compiled_for): (c_int, c_int) = (0, 0);
             // SAFETY: the module is loaded, and every pointer is a valid place to write.
             unsafe {
                 call!(cuModuleGetFunction(&mut function.handle, module, entry.as_ptr()))?;
                 let most_shared = CUfunction_attribute::CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES;
                 call!(cuFuncSetAttribute(function.handle, most_shared, block.shared_bytes as c_int))?;
+                let architecture = CUfunction_attribute::CU_FUNC_ATTRIBUTE_PTX_VERSION;
+                call!(cuFuncGetAttribute(&mut compiled_for, architecture, function.handle))?;
                 call!(cuOccupancyMaxActiveBlocksPerMultiprocessor(
                     &mut blocks,
                     function.handle,
@@ -55,8 +60,32 @@ impl Function {
                 ))?;
             }
             function.resident_blocks = blocks.max(1) as usize * limits.multiprocessors;
+            function.starts_early = compiled_for >= 90;
             Ok(function)
         })
+    }
+
+    /// A programmatic dependent launch, which spares the host and the device half a microsecond each.
+    unsafe fn launch_early(&self, blocks: u32, shared_bytes: usize, parameters: *mut *mut c_void) -> Result<()> {
+        // SAFETY: the attribute is plain data, and the caller vouches for the rest.
+        unsafe {
+            let mut attribute: sys::CUlaunchAttribute = std::mem::zeroed();
+            attribute.id = sys::CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+            attribute.value.programmaticStreamSerializationAllowed = 1;
+            let config = sys::CUlaunchConfig {
+                gridDimX: blocks,
+                gridDimY: 1,
+                gridDimZ: 1,
+                blockDimX: self.threads,
+                blockDimY: 1,
+                blockDimZ: 1,
+                sharedMemBytes: shared_bytes as u32,
+                hStream: null_mut(),
+                attrs: &mut attribute,
+                numAttrs: 1,
+            };
+            call!(cuLaunchKernelEx(&config, self.handle, parameters, null_mut()))
+        }
     }
 }
 
@@ -69,6 +98,9 @@ impl Kernel for Function {
         let mut parameters = [args.as_ptr().cast::<c_void>().cast_mut()];
         // SAFETY: the caller vouches for the context and the arguments, which the driver copies before it returns.
         unsafe {
+            if self.starts_early {
+                return self.launch_early(blocks, shared_bytes, parameters.as_mut_ptr());
+            }
             call!(cuLaunchKernel(
                 self.handle,
                 blocks,
