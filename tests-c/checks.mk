@@ -42,7 +42,7 @@ sharded = $(foreach i,0 1 2 3, \
 suite = \
   $(call sharded,$1,main,dense,$(PRELOAD) $(RUNNER),$2 $3) \
   $(foreach test,tensor points,$(call sharded,$1,main,$(test),$(PRELOAD) $(RUNNER),$2)) \
-  $(foreach test,operators worked_cases bad_input lifetime limits, \
+  $(foreach test,operators palace worked_cases bad_input lifetime limits, \
     $(call program,$1-$(test),main,tests-c/$(test),$(PRELOAD) $(RUNNER),$2)) \
   $(foreach example,poisson curl_curl particles, \
     $(call program,$1-$(example),main,examples/$(example),$(PRELOAD) $(RUNNER),$(firstword $2))) \
@@ -124,6 +124,9 @@ ifneq ($(ON_CPU),)
   $(call under_valgrind,main,lifetime bad_input worked_cases)
   $(call program,stand_in_cuda,main,tests-c/stand_in_cuda/books,$(WITH_STAND_IN_CUDA))
   $(RESULTS)/stand_in_cuda.log: $(STAND_IN_CUDA_FILES)
+  $(if $(WHEEL_PYTHON), \
+    $(call job,wheel-same_answers,,$(WHEEL_PYTHON) tests-c/programs/same_answers.py $(LIBRARY)), \
+    $(call skip,wheel-same_answers,WHEEL_PYTHON is not set))
   $(call job,settings,$(SERVED) $(WHO_ANSWERS),tests-c/settings.sh $(LIBRARY) $(SERVED) $(WHO_ANSWERS))
   $(call job,cache,$(SERVED) $(SHIMS)/faults.so,tests-c/cache/processes.sh $(LIBRARY) $(SERVED) $(SHIMS)/faults.so)
   $(call job,emulator-bench-startup,$(BENCH_STARTUP), \
