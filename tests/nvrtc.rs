@@ -1,17 +1,24 @@
 //! The real NVRTC compiles every benchmark row for real architectures, with no GPU. A register spill or
 //! a call that was not inlined can halve a kernel's speed, so either fails the test.
 //!
+//! The tests in `other_gpus` compile one kernel of each kind for the other architectures, with any NVRTC.
+//!
 //! Run it with NVRTC on the library path: `cargo test --release --test nvrtc -- --ignored`.
 
 mod common;
 
 use std::collections::BTreeSet;
+use std::ffi::CStr;
 use std::thread;
 
+use elf::ElfBytes;
+use elf::endian::LittleEndian;
 use ferroceed::device::cuda::Nvrtc;
 use ferroceed::device::{Compiler, Limits};
-use ferroceed::jit::HEADERS;
+use ferroceed::error::Error;
+use ferroceed::jit::{HEADERS, Spec};
 use ferroceed::precision::Precision;
+use itertools::Itertools;
 
 /// What ptxas says of each function.
 fn frames(log: &str) -> Vec<&str> {
@@ -83,5 +90,88 @@ fn every_kernel_compiles_in_both_precisions() {
                 compiler.compile(&spec.text(), HEADERS).unwrap_or_else(|error| panic!("{}: {error}", spec.entry())).log;
             assert!(!log.contains("warning"), "{}: {log}", spec.entry());
         }
+    }
+}
+
+mod other_gpus {
+    use super::*;
+
+    /// The major and minor version of the NVRTC that was found.
+    fn version() -> (u32, u32) {
+        let compiler = Nvrtc::new(80).unwrap();
+        let (major, minor) = compiler.identity().split(' ').nth(1).unwrap().split_once('.').unwrap();
+        (major.parse().unwrap(), minor.parse().unwrap())
+    }
+
+    /// The code of each kind of kernel, as planned for that GPU.
+    fn compile_each_kind(architecture: u32, precision: Precision) -> Vec<(String, Vec<u8>)> {
+        let compiler = Nvrtc::new(architecture).unwrap();
+        let compile = |spec: Spec| {
+            let entry = spec.entry();
+            let compiled = compiler.compile(&spec.text(), HEADERS).unwrap_or_else(|error| panic!("{entry}: {error}"));
+            // From 12.8, NVRTC warns of sm_70 itself.
+            let is_ours = |line: &str| line.contains("warning") && !line.contains("Architectures prior to");
+            assert!(!compiled.log.lines().any(is_ours), "{entry}: {}", compiled.log);
+            (entry, compiled.code)
+        };
+        common::one_spec_of_each_kind(precision, &Limits::nvidia(architecture, 80)).into_iter().map(compile).collect()
+    }
+
+    fn expect_cubins(architecture: u32, precision: Precision) {
+        for (entry, code) in compile_each_kind(architecture, precision) {
+            let cubin = ElfBytes::<LittleEndian>::minimal_parse(&code).unwrap();
+            assert!(cubin.section_header_by_name(&format!(".text.{entry}")).unwrap().is_some(), "{entry}");
+        }
+    }
+
+    /// Gives the architecture that the PTX is for.
+    fn expect_ptx(architecture: u32) -> u32 {
+        let target_of = |(entry, code): (String, Vec<u8>)| {
+            // The driver reads up to the terminator.
+            let text = CStr::from_bytes_with_nul(&code).unwrap().to_str().unwrap();
+            assert!(text.contains(&format!(".entry {entry}(")), "{entry}");
+            // A suffix, as in sm_90a, would tie it to that one architecture.
+            text.lines().find_map(|line| line.strip_prefix(".target sm_")).unwrap().parse().unwrap()
+        };
+        compile_each_kind(architecture, Precision::Double).into_iter().map(target_of).all_equal_value().unwrap()
+    }
+
+    #[test]
+    #[ignore = "needs NVRTC"]
+    fn sm_70_compiles_or_is_told_which_cuda_to_use() {
+        if version() < (13, 0) {
+            return expect_cubins(70, Precision::Double);
+        }
+        let Err(Error::Compile(why)) = Nvrtc::new(70) else { panic!("NVRTC 13 has no sm_70") };
+        assert!(why.contains("no longer supports sm_70") && why.contains("CUDA 12"), "{why}");
+    }
+
+    #[test]
+    #[ignore = "needs NVRTC"]
+    fn sm_86_compiles() {
+        expect_cubins(86, Precision::Double);
+    }
+
+    /// It has the plans of sm_86, and so takes the other precision.
+    #[test]
+    #[ignore = "needs NVRTC"]
+    fn sm_89_compiles() {
+        expect_cubins(89, Precision::Single);
+    }
+
+    #[test]
+    #[ignore = "needs NVRTC"]
+    fn sm_100_compiles() {
+        match version() < (12, 8) {
+            true => assert_eq!(expect_ptx(100), 90),
+            false => expect_cubins(100, Precision::Double),
+        }
+    }
+
+    #[test]
+    #[ignore = "needs NVRTC"]
+    fn a_gpu_newer_than_the_compiler_gets_ptx() {
+        let newest_known = if version() < (12, 8) { 90 } else { 120 };
+        assert!((newest_known..990).contains(&expect_ptx(990)));
     }
 }

@@ -75,8 +75,13 @@ impl Nvrtc {
             known
         };
         let target = known.into_iter().map(|known| known as u32).filter(|&known| known <= architecture).max();
-        let target = target
-            .ok_or_else(|| Error::Compile(format!("NVRTC {major}.{minor} no longer supports sm_{architecture}")))?;
+        // Another NVRTC of our own would not help: libCEED compiles its restrictions and QFunctions with this one.
+        let target = target.ok_or_else(|| {
+            Error::Compile(format!(
+                "NVRTC {major}.{minor} no longer supports sm_{architecture}: build libCEED with an older CUDA \
+                 (CUDA 12 is the last for sm_50 to sm_72)"
+            ))
+        })?;
         let gives_ptx = target != architecture;
         let mut options =
             vec![format!("-arch={}_{target}", if gives_ptx { "compute" } else { "sm" }), "-std=c++17".into()];
