@@ -1,5 +1,8 @@
-# make          the library
+# make          the library and the command
 # make static   libferroceed.a, for a static libCEED
+# make install  both libraries, the header, the command, and files for pkg-config and CMake
+# make uninstall
+# make dist     the same files, as a relocatable archive in BUILD
 # make demo     a Poisson solve with the library preloaded
 # make test     the Rust tests, then test-c
 # make test-c   the C suite and the examples (settings in tests-c/checks.mk)
@@ -8,6 +11,8 @@
 #               the time to a basis's first results, against stock (SHAPES: dim,P,Q ...)
 # make lint-c   shellcheck, and every C file with warnings as errors
 #
+# PREFIX         where to install; /usr/local unless set
+# DESTDIR        goes before PREFIX, to stage a package
 # BUILD          where outputs go
 # FERROCEED_LIB  a libferroceed.so to use instead of running cargo
 # CEED_DIR       a libCEED that is already built; otherwise libCEED 0.12.0 is built here
@@ -18,12 +23,13 @@
 # GPU_VENDOR     cuda or hip, to overrule the detection
 # HAS_GPU        1 or 0, to overrule the detection
 
+PREFIX ?= /usr/local
 BUILD ?= build
 PRECISION ?= f64
 CARGO ?= cargo
 CFLAGS ?= -O2 -g
 
-.PHONY: all static demo test test-c bench bench-startup lint-c clean FORCE
+.PHONY: all static install uninstall dist demo test test-c bench bench-startup lint-c clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SUFFIXES:
@@ -35,7 +41,14 @@ all:
 static:
 	$(CARGO) rustc --release --lib --features static --crate-type staticlib
 
-ifneq ($(filter-out all static,$(MAKECMDGOALS)),)
+# Through the environment, so that the shell never reads a path as code.
+install uninstall: override export FOLDER = $(DESTDIR)$(PREFIX)
+dist: override export FOLDER = $(BUILD)
+install uninstall dist: export CARGO := $(CARGO)
+install uninstall dist:
+	@packaging/$@.sh "$$FOLDER"
+
+ifneq ($(filter-out all static install uninstall dist,$(MAKECMDGOALS)),)
   $(foreach path,CURDIR BUILD FERROCEED_LIB CEED_DIR CEED_SRC CUDA_DIR ROCM_DIR,$(if $(word 2,$($(path))), \
     $(error "$($(path))" has a space, which neither LD_PRELOAD nor libCEED's build accepts)))
 endif
@@ -184,11 +197,11 @@ bench-startup:
 	@bench/startup/run.sh $(BENCH_STARTUP) $(LIBRARY) $(BEST_RESOURCE) $(BUILD)/bench-startup $(SHAPES)
 
 PORTABLE_C := $(wildcard tests-c/*.c examples/*.c bench/startup/*.c) \
-  $(wildcard $(patsubst %,tests-c/%/*.c,cache loading stand_in_cuda)) tests-c/abi_1_0/contract.c $(SUPPORT) $(BENCH)
+  $(wildcard $(patsubst %,tests-c/%/*.c,cache loading package stand_in_cuda)) tests-c/abi_1_0/contract.c $(SUPPORT) $(BENCH)
 CUDA_C := $(wildcard tests-c/gpu/*.c) $(shell grep -l support/device.h $(PORTABLE_C)) tests-c/support/device.c
 
 lint-c:
-	shellcheck -x $(wildcard scripts/*.sh tests-c/*.sh tests-c/*/*.sh tests-c/*/*/*.sh bench/*/*.sh .ci/hip .ci/loading)
+	shellcheck -x $(wildcard scripts/*.sh packaging/*.sh tests-c/*.sh tests-c/*/*.sh tests-c/*/*/*.sh bench/*/*.sh .ci/hip .ci/loading)
 	@$(MAKE) $(PARALLEL) -s $(PORTABLE_C:%.c=$(BUILD)/main/%.o) \
 	  $(if $(CUDA_TARGET),$(CUDA_C:%.c=$(BUILD)/cuda-lint/%.o))
 	@echo "$(if $(CUDA_TARGET),Every C file compiles cleanly,SKIP: GPU-only C code: no CUDA headers)."

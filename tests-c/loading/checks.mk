@@ -60,8 +60,8 @@ $(eval $(call variant,layer,$(LAYER),-include tests-c/abi_1_0/layer.h))
 define linked_rule
 $(LOADING)/$1.bin: $(BUILD)/main/tests-c/loading/$2.o $(BUILD)/main/support.a $3
 	@mkdir -p $$(@D)
-	@$$(main_COMPILE) -Wl,-rpath,$(HOST)/lib,--allow-shlib-undefined $$(wordlist 1,2,$$^) $$($4) $3 \
-	  $(if $(filter %.a,$3),@$(LOADING)/libraries) -pthread -ldl -lm -o $$@
+	@$$(main_COMPILE) -Wl,-rpath,$(HOST)/lib,-rpath,$(dir $(LIBRARY)),--allow-shlib-undefined \
+	  $$(wordlist 1,2,$$^) $$($4) $3 $(if $(filter %.a,$3),@$(LOADING)/libraries) -pthread -ldl -lm -o $$@
 endef
 linked = $(eval $(call linked_rule,$1,$2,$3,$(strip $4)))
 
@@ -85,6 +85,12 @@ $(foreach name,$(HIDDEN), \
   $(call linked,who-without-$(name),who_answers,$(LOADING)/libceed-without-$(name).so,NO_DELEGATE))
 
 # Jobs
+
+# $(call header,STANDARD,COMPILER,LANGUAGE)
+header = $(call job,header-$1,$(HOST)/lib/libceed.so, \
+  $2 -x $3 -std=$1 -pedantic-errors -Wall -Wextra -Werror -isystem $(HOST)/include -fsyntax-only include/ferroceed.h)
+$(call header,c99,$(CC),c)
+$(call header,c++11,$(CXX),c++)
 
 # $(call load,GROUP,MODE,PREFIX,RESOURCES,WHY NOT)
 load = $(if $(strip $5),$(call skip,$1-load-$2,$5), \

@@ -1,0 +1,30 @@
+#!/bin/sh
+# Usage: dist.sh FOLDER
+# Writes a relocatable archive into FOLDER, named for the processor and the oldest glibc that it runs on.
+set -eu
+# shellcheck source=packaging/common.sh
+. "$(dirname -- "$0")/common.sh"
+folder=$(folder_argument "$@")
+
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+tree=$scratch/tree
+"$root/packaging/install.sh" "$tree"
+
+platform=${CARGO_BUILD_TARGET:-$("$cargo" -vV | sed -n 's/^host: //p')}
+"$cargo" tree --locked --manifest-path "$root/Cargo.toml" --target "$platform" --edges normal,no-proc-macro \
+  --prefix none --no-dedupe --format '{p}: {l}, {r}' >"$scratch/crates"
+grep -v '^ferroceed ' "$scratch/crates" | sort -u >"$tree/share/doc/ferroceed/CRATES"
+
+glibc=$(readelf --version-info --wide "$tree/bin/ferroceed" "$tree/lib/$library" |
+  sed -n 's/.*Name: GLIBC_\([0-9][0-9.]*\) .*/\1/p' | sort -V | tail -n 1)
+if [ -z "$glibc" ]; then
+  echo "readelf finds no glibc version in the binaries" >&2
+  exit 1
+fi
+
+name=ferroceed-$version-${platform%%-*}-linux-glibc$glibc
+mv "$tree" "$scratch/$name"
+tar -C "$scratch" --sort=name --owner=0 --group=0 --numeric-owner --mode=go=rX -czf "$scratch/archive" "$name"
+install -D -m 644 "$scratch/archive" "$folder/$name.tar.gz"
+printf 'Wrote %s\n' "$folder/$name.tar.gz"

@@ -1,0 +1,51 @@
+#!/bin/sh
+# Usage: install.sh PREFIX
+# Builds ferroceed and lays it out under PREFIX, for make, CMake and dist.sh alike. No file that it
+# writes names PREFIX, so the tree can be moved.
+set -eu
+# shellcheck source=packaging/common.sh
+. "$(dirname -- "$0")/common.sh"
+prefix=$(folder_argument "$@")
+umask 022
+
+if ! command -v "$cargo" >/dev/null; then
+  echo "$cargo was not found: ferroceed needs Rust to build. Under sudo, see docs/install.md." >&2
+  exit 1
+fi
+
+# A folder of its own, since target/release holds the library without a soname.
+target=${CARGO_TARGET_DIR:-$root/target}/install
+built=$target/${CARGO_BUILD_TARGET:+$CARGO_BUILD_TARGET/}release
+build() {
+  FERROCEED_SONAME=$soname "$cargo" "$@" --release --locked --manifest-path "$root/Cargo.toml" \
+    --target-dir "$target"
+}
+build build
+build rustc --lib --features static --crate-type staticlib
+
+# Usage: put MODE SOURCE DESTINATION
+# A file that is unchanged keeps its time, so that nothing is linked again.
+put() { install -C -D -m "$1" -- "$2" "$prefix/$3"; }
+
+put 755 "$built/ferroceed" bin/ferroceed
+put 755 "$built/libferroceed.so" "lib/$library"
+ln -sf "$library" "$prefix/lib/$soname"
+ln -sf "$soname" "$prefix/lib/libferroceed.so"
+put 644 "$built/libferroceed.a" lib/libferroceed.a
+put 644 "$root/include/ferroceed.h" include/ferroceed.h
+
+filled=$(mktemp)
+trap 'rm -f "$filled"' EXIT
+cd "$root/packaging"
+for file in *.pc cmake/*.cmake; do
+  sed "s/@VERSION@/$version/" "$file" >"$filled"
+  case $file in
+    *.pc) put 644 "$filled" "lib/pkgconfig/$file" ;;
+    *) put 644 "$filled" "lib/cmake/ferroceed/${file#cmake/}" ;;
+  esac
+done
+
+cd "$root"
+for file in LICENSE README.md docs/*.* examples/*.[ch]; do
+  put 644 "$file" "share/doc/ferroceed/$file"
+done
