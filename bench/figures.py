@@ -111,7 +111,9 @@ def by_degree(rows: Sequence[Row]) -> Figure | None:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5], min_n_ticks=1))
         draw_roofline(axes)
     both[0].set_ylabel("Share of the roofline")
-    both[1].sharey(both[0])
+    top = max(axes.get_ylim()[1] for axes in both)
+    for axes in both:
+        axes.set_ylim(0, top)
     add_legend(figure, both)
     return figure
 

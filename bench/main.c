@@ -38,7 +38,7 @@ int main(int argc, char **argv) {
   const Rows table = rows_read(&options);
   if (options.operators_only && !table.count) return EXIT_NO_RESOURCE;
 
-  if (table.count) fprintf(stderr, "%zu rows on %s\n", table.count, options.resource);
+  if (table.count) fprintf(stderr, "Running on %s\n", options.resource);
   print_header();
   return crew_run(&options, table, work);
 }

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import signal
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -77,6 +78,11 @@ def judged_share(row: Row) -> float | None:
 def is_under_target(row: Row) -> bool:
     share = judged_share(row)
     return share is not None and share < row_target(row)
+
+
+def is_behind(row: Row) -> bool:
+    """Shares are judged only at the standard size."""
+    return (row.speedup_over_best() or 1) < SLOWER or (not row.size and is_under_target(row))
 
 
 def count_slower(speedups: Iterable[float | None]) -> str:
@@ -234,8 +240,7 @@ def report(rows: Sequence[Row], brief: bool) -> bool:
     bases = [row for row in rows if not row.is_operator]
     if not brief:
         print_rows("Bases: shares of the roofline, and speed over the better stock backend", bases)
-    behind = [row for row in bases if (row.speedup_over_best() or 1) < SLOWER or not row.size and is_under_target(row)]
-    print_rows("Rows under their target share, or slower than stock by over 3%", behind)
+    print_rows("Rows under their target share, or slower than stock by over 3%", list(filter(is_behind, bases)))
     for set_name in dict.fromkeys(row.set_name for row in bases):
         print_groups(set_name, [row for row in bases if row.set_name == set_name and not row.size])
     print_sizes(bases)
@@ -260,6 +265,8 @@ def main() -> int:
     parser.add_argument("folder", type=Path, help="where ferroceed.csv and the other runs are")
     parser.add_argument("--brief", action="store_true", help="leave out the table of every row, and stock's phases")
     arguments = parser.parse_args()
+    # Ends quietly when a pager is closed.
+    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     try:
         return 0 if report(load(arguments.folder), arguments.brief) else 1
     except ResultsError as error:

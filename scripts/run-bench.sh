@@ -14,7 +14,7 @@ case " $* " in *" --help "*) exec "$bench" --help ;; esac
 tools=$(dirname "$0")/../bench
 python=${PYTHON:-python3}
 workers=${WARM_UP:-$(($(nproc) < 16 ? $(nproc) : 16))}
-[ "$workers" != 0 ] || workers=1
+workers=$((workers < 1 ? 1 : workers > 64 ? 64 : workers))
 set -- --workers "$workers" "$@"
 
 case $resource in
@@ -44,6 +44,7 @@ mkdir -p "$output"
 for name in ferroceed ferroceed-magma shared magma gen $runs; do rm -f "$output/$name.csv"; done
 for name in degree dense points sizes operators; do rm -f "$output/$name.svg"; done
 
+verdict=0
 for name in $runs; do
   start=$(date +%s) status=0
   run "$name" "$@" >"$output/$name.csv" || status=$?
@@ -55,6 +56,7 @@ for name in $runs; do
     rm "$output/$name.csv"
   else
     echo "The $name run stopped with status $status" >&2
+    [ "$name" != ferroceed-magma ] || verdict=1
   fi
 done
 
@@ -62,7 +64,6 @@ if ! command -v "$python" >/dev/null; then
   echo "The tables and the verdict need Python 3, and there is no $python"
   exit 77
 fi
-status=0
-"$python" -B "$tools/report.py" "$output" || status=$?
+"$python" -B "$tools/report.py" "$output" || verdict=$?
 [ "${PLOTS-1}" = 0 ] || "$python" -B "$tools/plot.py" "$output"
-exit $status
+exit $verdict
