@@ -12,10 +12,9 @@ pub mod device;
 pub mod error;
 mod ffi;
 mod host;
+pub mod inspect;
 pub mod jit;
 mod library;
 mod log;
 pub mod precision;
 mod settings;
-
-pub use log::warn;

@@ -41,8 +41,11 @@ pub fn is_hooked() -> bool {
     TABLE.lock().is_hooked
 }
 
+/// Every program that links us holds this text, even when stripped.
+pub const STOCK_STAYS: &str = "so its own backends stay in place";
+
 pub fn warn_stock_stays(why: &Error) {
-    log::warn(&format!("{why}, so its own backends stay in place"));
+    log::warn(&format!("{why}, {STOCK_STAYS}"));
 }
 
 /// The init that we displaced, unless it was a stub or out of reach.
@@ -161,7 +164,8 @@ pub fn is_disabled() -> bool {
     settings::is_disabled()
 }
 
-fn is_built_for(vendor: Vendor) -> Result<bool> {
+/// Whether libCEED has backends for this vendor.
+pub fn is_built_for(vendor: Vendor) -> Result<bool> {
     let only_with_vendor = ["CeedQFunctionSetCUDAUserFunction", "CeedQFunctionSetHIPUserFunction"][vendor as usize];
     Ok(Located::get()?.address(only_with_vendor).is_some()
         || TABLE.lock().vendors.iter().any(|&(known, _)| known == vendor))

@@ -6,18 +6,27 @@ use crate::device::hip::{self, Hip};
 use crate::error::Result;
 use crate::host::Memory;
 
+/// A family of GPUs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Vendor {
+    /// NVIDIA's
     Cuda,
+    /// AMD's
     Hip,
 }
 
 impl Vendor {
+    /// In the order of their values.
     pub const ALL: [Self; 2] = [Self::Cuda, Self::Hip];
+
+    /// Its name in a resource.
+    pub fn name(self) -> &'static str {
+        ["cuda", "hip"][self as usize]
+    }
 
     /// The prefix of one of this vendor's backends, such as `ref`.
     pub fn prefix(self, backend: &str) -> String {
-        format!("/gpu/{}/{backend}", ["cuda", "hip"][self as usize])
+        format!("/gpu/{}/{backend}", self.name())
     }
 
     /// Starts the driver, and checks that it has the device.

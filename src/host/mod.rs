@@ -127,6 +127,10 @@ impl Host {
         if self.version.is_tested() { Ok(()) } else { self.verdict.get_or_init(test).clone() }
     }
 
+    pub fn version(&self) -> &Version {
+        &self.version
+    }
+
     /// Its version and features, for the log.
     pub fn describe(&'static self) -> Result<String> {
         let has = |feature| if feature { "yes" } else { "no" };
@@ -153,7 +157,7 @@ impl Host {
 
     /// Whether getters and `CeedSetDelegate` add a reference. No symbol tells, so this releases a
     /// getter's result and sees whether that destroys the Ceed.
-    fn counts_references(&'static self) -> Result<bool> {
+    pub fn counts_references(&'static self) -> Result<bool> {
         static DESTROYED: AtomicBool = AtomicBool::new(false);
         extern "C" fn note_destroyed(_: RawCeed) -> c_int {
             DESTROYED.store(true, Ordering::Relaxed);

@@ -1,37 +1,30 @@
 //! The `ferroceed` command. docs/command.md is its manual.
 
+mod arguments;
+mod binary;
+mod cache;
+mod doctor;
+mod output;
 mod preload;
 mod run;
 
 use std::process::ExitCode;
 
-use lexopt::prelude::*;
+use arguments::{Request, USAGE};
 
-const USAGE: &str = "Usage: ferroceed run [--library FILE] -- PROGRAM [ARGUMENT...]";
+const WRONG_USAGE: u8 = 2;
 
 fn main() -> ExitCode {
-    dispatch().unwrap_or_else(|error| {
-        eprintln!("ferroceed: {error}\n{USAGE}");
-        ExitCode::from(2)
-    })
-}
-
-fn dispatch() -> Result<ExitCode, lexopt::Error> {
-    let mut parser = lexopt::Parser::from_env();
-    match parser.next()?.ok_or("a command is missing")? {
-        Short('h') | Long("help") => println!("{USAGE}"),
-        Short('V') | Long("version") => println!("ferroceed {}", env!("CARGO_PKG_VERSION")),
-        Value(command) if command == "run" => {
-            let mut library = None;
-            loop {
-                match parser.next()?.ok_or("a program is missing")? {
-                    Long("library") => library = Some(parser.value()?.into()),
-                    Value(program) => return Ok(run::run(library, &program, &parser.raw_args()?.collect::<Vec<_>>())),
-                    other => return Err(other.unexpected()),
-                }
-            }
+    match arguments::parse(lexopt::Parser::from_env()) {
+        Ok(Request::Help) => output::print(USAGE, ExitCode::SUCCESS),
+        Ok(Request::Version) => {
+            output::print(concat!("ferroceed ", env!("CARGO_PKG_VERSION"), "\n"), ExitCode::SUCCESS)
         }
-        other => return Err(other.unexpected()),
+        Ok(Request::Run { library, program, arguments }) => run::run(library, &program, &arguments),
+        Ok(Request::Doctor(options)) => doctor::run(&options),
+        Ok(Request::Probe { question, libraries }) => doctor::probe::answer(&question, &libraries),
+        Ok(Request::ShowCache { json }) => cache::show(json),
+        Ok(Request::ClearCache { json }) => cache::clear(json),
+        Err(error) => output::fail(&format!("{error}; try `ferroceed --help`"), WRONG_USAGE),
     }
-    Ok(ExitCode::SUCCESS)
 }

@@ -4,6 +4,11 @@ use std::ffi::{OsStr, OsString};
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use crate::binary::Binary;
+
+/// A function that only the library has.
+pub const LAUNCH_COUNT: &str = "FerroceedGetLaunchCount";
+
 /// The soname first: a package of the run-time files alone has no other.
 const NAMES: [&str; 2] = ["libferroceed.so.0", "libferroceed.so"];
 
@@ -18,7 +23,10 @@ pub fn find_library(named: Option<PathBuf>) -> Result<PathBuf, String> {
         None => installed_library()?,
     };
     check_name(&library)?;
-    std::fs::File::open(&library).map_err(|error| format!("cannot read {library:?}: {error}"))?;
+    // The loader would skip a wrong file, and the program would run on stock.
+    if Binary::open(&library)?.defines(LAUNCH_COUNT) != Some(true) {
+        return Err(format!("{library:?} is not libferroceed.so"));
+    }
     Ok(library)
 }
 

@@ -3,11 +3,18 @@
 use std::ffi::{OsStr, OsString};
 use std::io;
 use std::os::unix::process::CommandExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use crate::preload;
+use ferroceed::inspect;
+
+use crate::binary::{self, Binary, Holds, LINK_THE_ARCHIVE};
+use crate::{output, preload};
+
+/// Programs that have the real one among their arguments.
+const LAUNCHERS: [&str; 10] =
+    ["mpirun", "mpiexec", "srun", "aprun", "jsrun", "ibrun", "flux", "env", "numactl", "taskset"];
 
 // As `env` and `timeout` have them.
 const OUR_FAILURE: u8 = 125;
@@ -29,11 +36,9 @@ ctor::declarative::ctor! {
 pub fn run(library: Option<PathBuf>, program: &OsStr, arguments: &[OsString]) -> ExitCode {
     let library = match preload::find_library(library) {
         Ok(library) => library,
-        Err(why) => {
-            eprintln!("ferroceed: {why}");
-            return ExitCode::from(OUR_FAILURE);
-        }
+        Err(why) => return output::fail(&why, OUR_FAILURE),
     };
+    warn_if_static(program, arguments);
     let mut command = Command::new(program);
     command.args(arguments).env("LD_PRELOAD", preload::list_with(&library));
     // SAFETY: `signal` is safe to call at any time, and the value is the default or "ignore".
@@ -44,6 +49,22 @@ pub fn run(library: Option<PathBuf>, program: &OsStr, arguments: &[OsString]) ->
         })
     };
     let error = command.exec();
-    eprintln!("ferroceed: cannot run {program:?}: {error}");
-    ExitCode::from(if error.kind() == io::ErrorKind::NotFound { NOT_FOUND } else { CANNOT_RUN })
+    let status = if error.kind() == io::ErrorKind::NotFound { NOT_FOUND } else { CANNOT_RUN };
+    output::fail(&format!("cannot run {program:?}: {error}"), status)
+}
+
+fn warn_if_static(program: &OsStr, arguments: &[OsString]) {
+    // As in `mpiexec.hydra`.
+    let name = Path::new(program).file_stem().and_then(OsStr::to_str).unwrap_or_default();
+    let launched = arguments.iter().filter(|_| LAUNCHERS.contains(&name)).map(OsString::as_os_str);
+    // Launchers look in the current folder too.
+    let launched = launched.map(|argument| binary::find_program(argument).unwrap_or_else(|| argument.into()));
+    for path in binary::find_program(program).into_iter().chain(launched) {
+        let effect = match Binary::open(&path).ok().filter(Binary::is_program).map(|mut binary| binary.libceed()) {
+            Some(Holds::Hidden) => "so preloading has no effect on it",
+            Some(Holds::Exported) => "so a preload can only add backends, and gen may run slower",
+            _ => continue,
+        };
+        inspect::warn(&format!("{path:?} links libCEED statically, {effect}: {LINK_THE_ARCHIVE}"));
+    }
 }

@@ -31,8 +31,8 @@ fn describe(function: &str, status: CUresult) -> Error {
     Error::Backend(format!("the CUDA driver failed in {function}: {reason} ({})", status as u32))
 }
 
-/// Starts the driver, and checks that it has the device.
-pub fn check_device(device_id: Option<u32>) -> Result<()> {
+/// Starts the driver.
+pub(super) fn count_devices() -> Result<c_int> {
     // SAFETY: loading the driver has no precondition. cudarc would panic if it were missing.
     ensure!(unsafe { sys::is_culib_present() }, Backend, "no CUDA driver: the loader cannot find libcuda.so.1");
     let mut count: c_int = 0;
@@ -41,13 +41,31 @@ pub fn check_device(device_id: Option<u32>) -> Result<()> {
         call!(cuInit(0))?;
         call!(cuDeviceGetCount(&mut count))?;
     }
-    let id = device_id.unwrap_or(0);
+    Ok(count)
+}
+
+/// Starts the driver, and checks that it has the device.
+pub fn check_device(device_id: Option<u32>) -> Result<()> {
+    let (id, count) = (device_id.unwrap_or(0), count_devices()?);
     ensure!(
         i64::from(id) < count.into(),
         Incompatible,
         "device_id={id} is out of range: the CUDA driver sees {count} device(s)"
     );
     Ok(())
+}
+
+fn attribute_of(device: CUdevice, attribute: CUdevice_attribute) -> Result<usize> {
+    let mut value: c_int = 0;
+    // SAFETY: `value` is a valid place to write.
+    unsafe { call!(cuDeviceGetAttribute(&mut value, attribute, device))? };
+    Ok(value.max(0) as usize)
+}
+
+/// A device's compute capability, such as 90.
+pub(super) fn architecture(device: CUdevice) -> Result<u32> {
+    let major = attribute_of(device, CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
+    Ok((10 * major + attribute_of(device, CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?) as u32)
 }
 
 /// The context that ref works in.
@@ -87,10 +105,7 @@ impl Context {
     }
 
     pub fn attribute(&self, attribute: CUdevice_attribute) -> Result<usize> {
-        let mut value: c_int = 0;
-        // SAFETY: `value` is a valid place to write.
-        unsafe { call!(cuDeviceGetAttribute(&mut value, attribute, self.device))? };
-        Ok(value.max(0) as usize)
+        attribute_of(self.device, attribute)
     }
 
     /// Runs `work` in this context. Another library's stays current afterwards.

@@ -4,6 +4,7 @@ mod context;
 mod kernel;
 mod memory;
 mod nvrtc;
+pub(crate) mod survey;
 
 use std::sync::Arc;
 
@@ -26,8 +27,7 @@ impl Cuda {
     /// Joins the context that is current, as ref has just done.
     pub fn open(device_id: Option<u32>) -> Result<Self> {
         let context = Context::adopt(device_id)?;
-        let major = context.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)?;
-        let architecture = (10 * major + context.attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)?) as u32;
+        let architecture = context::architecture(context.device)?;
         let limits = Limits {
             threads_per_multiprocessor: context.attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR)?,
             registers_per_multiprocessor: context.attribute(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR)?,

@@ -5,8 +5,8 @@ use std::ffi::c_int;
 use super::api::{Api, Attribute, call};
 use crate::error::{Error, Result, ensure};
 
-/// Starts the runtime, and checks that it has the device.
-pub fn check_device(device_id: Option<u32>) -> Result<()> {
+/// Starts the runtime, and fails if it sees no device.
+pub(super) fn count_devices() -> Result<u32> {
     let (api, mut count) = (Api::get()?, 0);
     let no_gpu = |why: &dyn std::fmt::Display| Error::Backend(format!("no AMD GPU can be used: {why}"));
     // SAFETY: `count` is a valid place to write.
@@ -14,8 +14,13 @@ pub fn check_device(device_id: Option<u32>) -> Result<()> {
     if count <= 0 {
         return Err(no_gpu(&"the HIP runtime sees none"));
     }
-    let id = device_id.unwrap_or(0);
-    ensure!(id < count as u32, Incompatible, "device_id={id} is out of range: the HIP runtime sees {count} device(s)");
+    Ok(count as u32)
+}
+
+/// Starts the runtime, and checks that it has the device.
+pub fn check_device(device_id: Option<u32>) -> Result<()> {
+    let (id, count) = (device_id.unwrap_or(0), count_devices()?);
+    ensure!(id < count, Incompatible, "device_id={id} is out of range: the HIP runtime sees {count} device(s)");
     Ok(())
 }
 

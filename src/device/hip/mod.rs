@@ -8,6 +8,7 @@ mod kernel;
 #[cfg(feature = "hip-link")]
 mod linked;
 mod memory;
+pub(crate) mod survey;
 mod target;
 
 use std::ffi::c_void;

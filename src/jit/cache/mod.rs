@@ -1,7 +1,9 @@
 //! Compiled kernels on disk, shared by the user's processes. Any failure here costs time only.
 
 mod entry;
+mod files;
 mod lock;
+mod manage;
 mod trim;
 
 use std::fs::{DirBuilder, File, Metadata};
@@ -12,6 +14,7 @@ use std::time::{Duration, SystemTime};
 
 pub use entry::Key;
 use lock::Lock;
+pub use manage::{Cleared, Health, Usage};
 use parking_lot::Mutex;
 use rustix::fs::{Mode, OFlags};
 use rustix::process::{Resource, geteuid, getrlimit};

@@ -1,42 +1,22 @@
 //! Keeps the cache's folder under its size limit.
 
+use std::cmp::Reverse;
 use std::fs;
 use std::path::Path;
-use std::time::Duration;
 
-use super::{ENTRY_SUFFIX, Key, LOCK_SUFFIX, PARTIAL_SUFFIX};
+use super::files;
 
-/// A lock or a partial entry this old belongs to a process that died.
-const ABANDONED: Duration = Duration::from_secs(3600);
-
-/// Removes the entries used longest ago until at most `limit` bytes are left. The folder may hold the
-/// user's own files, so only names of ours count.
+/// Removes what dead processes left, and the entries used longest ago until at most `limit` bytes are left.
 pub fn trim(folder: &Path, limit: u64) {
-    let mut entries = Vec::new();
-    for file in fs::read_dir(folder).into_iter().flatten().flatten() {
-        let name = file.file_name();
-        let Some((key, rest)) = name.to_str().and_then(|name| name.split_at_checked(Key::NAME_LENGTH)) else {
-            continue;
-        };
-        let Ok((modified, bytes)) = file.metadata().and_then(|status| Ok((status.modified()?, status.len()))) else {
-            continue;
-        };
-        if !key.bytes().all(|digit| digit.is_ascii_hexdigit()) {
-            continue;
-        }
-        let is_temporary = rest == LOCK_SUFFIX || rest.ends_with(PARTIAL_SUFFIX);
-        if rest == ENTRY_SUFFIX {
-            entries.push((modified, bytes, file.path()));
-        } else if is_temporary && modified.elapsed().is_ok_and(|age| age > ABANDONED) {
-            let _ = fs::remove_file(file.path());
-        }
-    }
-    entries.sort_unstable();
+    let mut files = files::list(folder).unwrap_or_default();
+    files.sort_by_cached_key(|file| Reverse((file.status.modified().ok(), file.path.clone())));
     let mut total = 0u64;
-    for (_, bytes, path) in entries.into_iter().rev() {
-        total = total.saturating_add(bytes);
-        if total > limit {
-            let _ = fs::remove_file(path);
+    for file in files {
+        if file.is_entry {
+            total = total.saturating_add(file.status.len());
+        }
+        if !file.is_entry || total > limit {
+            let _ = fs::remove_file(file.path);
         }
     }
 }

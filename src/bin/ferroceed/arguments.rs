@@ -1,0 +1,109 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use lexopt::prelude::*;
+use lexopt::{Error, Parser};
+
+use crate::doctor::{Options, probe};
+
+pub const USAGE: &str = "\
+Faster GPU bases for libCEED, inside unmodified programs.
+
+Usage:
+  ferroceed run [--library FILE] -- PROGRAM [ARGUMENT...]
+      Starts a program with the library preloaded.
+  ferroceed doctor [OPTION...] [PROGRAM | libceed.so]
+      Checks that ferroceed can serve it on this machine, and says how to mend what is wrong.
+      Exits with 0 if it can, 1 if there is a problem, and 3 if no apply could be tried.
+  ferroceed cache [clear] [--json]
+      Shows the cache of compiled kernels, or removes them.
+  ferroceed --help | --version
+
+Options:
+  --library FILE     the libferroceed.so to use, in place of the one that came with this command
+  --json             print JSON, as for a bug report
+  --resource NAME    doctor: check only this resource, such as /gpu/cuda/shared:device_id=1; may be repeated
+  --timeout SECONDS  doctor: how long each step may take (default 60)
+";
+
+pub enum Request {
+    Help,
+    Version,
+    Run { library: Option<PathBuf>, program: OsString, arguments: Vec<OsString> },
+    Doctor(Options),
+    Probe { question: probe::Question, libraries: Vec<PathBuf> },
+    ShowCache { json: bool },
+    ClearCache { json: bool },
+}
+
+pub fn parse(mut parser: Parser) -> Result<Request, Error> {
+    match parser.next()?.ok_or("a command is missing")? {
+        Short('h') | Long("help") => Ok(Request::Help),
+        Short('V') | Long("version") => Ok(Request::Version),
+        Value(command) => match command.to_str() {
+            Some("help") => Ok(Request::Help),
+            Some("run") => run(parser),
+            Some("doctor") => doctor(parser),
+            Some("cache") => cache(parser),
+            Some(probe::COMMAND) => Ok(Request::Probe {
+                question: parser.value()?.parse_with(|text| serde_json::from_str(text))?,
+                libraries: parser.raw_args()?.map(PathBuf::from).collect(),
+            }),
+            _ => Err(format!("there is no command {command:?}").into()),
+        },
+        other => Err(other.unexpected()),
+    }
+}
+
+/// All that follows the program is the program's.
+fn run(mut parser: Parser) -> Result<Request, Error> {
+    let mut library = None;
+    loop {
+        match parser.next()?.ok_or("run needs a program")? {
+            Short('h') | Long("help") => return Ok(Request::Help),
+            Long("library") => library = Some(parser.value()?.into()),
+            Value(program) => return Ok(Request::Run { library, program, arguments: parser.raw_args()?.collect() }),
+            other => return Err(other.unexpected()),
+        }
+    }
+}
+
+fn doctor(mut parser: Parser) -> Result<Request, Error> {
+    let mut options =
+        Options { target: None, library: None, resources: Vec::new(), timeout: Duration::from_secs(60), json: false };
+    while let Some(argument) = parser.next()? {
+        match argument {
+            Short('h') | Long("help") => return Ok(Request::Help),
+            Long("json") => options.json = true,
+            Long("library") => options.library = Some(parser.value()?.into()),
+            Long("resource") => options.resources.push(parser.value()?.string()?),
+            Long("timeout") => options.timeout = parser.value()?.parse_with(seconds)?,
+            Value(target) if options.target.is_none() => options.target = Some(target),
+            other => return Err(other.unexpected()),
+        }
+    }
+    Ok(Request::Doctor(options))
+}
+
+fn seconds(text: &str) -> Result<Duration, &'static str> {
+    let time = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
+    time.filter(|time| !time.is_zero()).ok_or("expected a positive number of seconds")
+}
+
+fn cache(mut parser: Parser) -> Result<Request, Error> {
+    let (mut clears, mut json) = (None, false);
+    while let Some(argument) = parser.next()? {
+        match argument {
+            Short('h') | Long("help") => return Ok(Request::Help),
+            Long("json") => json = true,
+            Value(action) if clears.is_none() && (action == "show" || action == "clear") => {
+                clears = Some(action == "clear");
+            }
+            other => return Err(other.unexpected()),
+        }
+    }
+    Ok(if clears == Some(true) { Request::ClearCache { json } } else { Request::ShowCache { json } })
+}

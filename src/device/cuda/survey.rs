@@ -1,0 +1,41 @@
+//! The machine's NVIDIA GPUs. It makes no context, which would take memory from the jobs on them.
+
+use std::ffi::{CStr, c_int, c_void};
+
+use super::Nvrtc;
+use super::context::{self, call};
+use crate::device::Compiler;
+use crate::error::Result;
+use crate::library;
+
+/// Each device's name, with its architecture.
+pub fn devices() -> Result<Vec<(String, u32)>> {
+    let describe = |id| {
+        let (mut device, mut name) = (0, [0u8; 256]);
+        // SAFETY: both are valid places to write, and the name's last byte is not offered.
+        unsafe {
+            call!(cuDeviceGet(&mut device, id))?;
+            call!(cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as c_int - 1, device))?;
+        }
+        let name = CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned();
+        Ok((name, context::architecture(device)?))
+    };
+    (0..context::count_devices()?).map(describe).collect()
+}
+
+/// The identity of the compiler for an architecture.
+pub fn compiler(architecture: u32) -> Result<String> {
+    Ok(Nvrtc::new(architecture)?.identity().into())
+}
+
+/// The driver's file, and the newest CUDA that it runs.
+pub fn driver() -> Option<String> {
+    let driver = std::mem::ManuallyDrop::new(library::open_vendor("libcuda", &["1"]).ok()?);
+    let file = library::describe_file(&library::owner(library::address(&driver, "cuInit")?)?);
+    let mut version = 0;
+    // SAFETY: this is the function's type in cuda.h, and `version` is a valid place to write.
+    let is_known = library::address(&driver, "cuDriverGetVersion").is_some_and(|get| unsafe {
+        std::mem::transmute::<*mut c_void, unsafe extern "C" fn(*mut c_int) -> c_int>(get)(&mut version) == 0
+    });
+    Some(if is_known { format!("{file}, for CUDA {}.{}", version / 1000, version % 1000 / 10) } else { file })
+}

@@ -1,0 +1,24 @@
+# shellcheck shell=sh
+# What the command's tests share. Each takes the command's file as its first argument.
+. tests-c/support/report.sh
+
+ferroceed=$(realpath "$1")
+library=$(dirname "$ferroceed")/libferroceed.so
+scratch=$(realpath "$(mktemp -d)")
+trap 'rm -rf "$scratch"' EXIT
+unset LD_PRELOAD CEED_DIR
+export FERROCEED_CACHE_DIR="$scratch/cache"
+
+# Usage: check NAME STATUS PATTERN COMMAND...
+# The pattern is for all that the command prints.
+check() {
+  name=$1 status=$2 pattern=$3
+  shift 3
+  output=$("$@" 2>&1)
+  report_match "$name" "$? $output" "$status $pattern"
+}
+
+# Usage: install_in PREFIX FOLDER NAME
+install_in() {
+  mkdir -p "$1/bin" "$1/$2" && cp "$ferroceed" "$1/bin" && cp "$library" "$1/$2/$3"
+}

@@ -1,0 +1,20 @@
+#!/bin/sh
+# Usage: doctor_gpu.sh COMMAND STAND_IN
+# The doctor on a libCEED with HIP, whose stand-in runs kernels and can be made to get them wrong.
+set -u
+. tests-c/command/common.sh
+
+stand_in=$2
+# Usage: on_shared VARIABLE=VALUE...
+on_shared() { env "$@" "$ferroceed" doctor --resource /gpu/hip/shared "$stand_in"; }
+served="passed: ferroceed served 3 of 3"
+
+check "every name passes, and a GPU needs no emulator" 0 \
+  "*GPU backends: hip*hip 1: gfx1100*/shared *$served*/magma *$served*/det *$served*ferroceed  FAILED*Warning: *CXX*Ready*" \
+  env CXX=absent "$ferroceed" doctor "$stand_in"
+check "wrong values fail" 1 "*FAILED*PROBLEM: /gpu/hip/shared: wrong values*report it*" \
+  on_shared HIP_STAND_IN_FAULT=lost_block FERROCEED_SELF_CHECK=off
+check "a fall back to stock fails" 1 "*FAILED*ferroceed served 0 of 3*hipRTC failed*" on_shared HIP_STAND_IN_FAULT=compile
+check "a full device" 1 "*FAILED*free some of the device's memory*" on_shared HIP_STAND_IN_FAULT=no_memory
+check "a device that is not there" 1 "*device_id=2 is out of range*name one of the devices*" \
+  "$ferroceed" doctor --resource /gpu/hip/shared:device_id=2 "$stand_in"
