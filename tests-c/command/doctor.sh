@@ -46,6 +46,11 @@ fi
 check "a static libCEED" 1 "*PROBLEM: *static\" links libCEED statically*libferroceed.a*" doctor "$programs/static"
 check "one hidden in a library" 1 "*PROBLEM: *libhidden.so\" links libCEED statically*" doctor "$programs/hidden"
 check "one that the program exports" 3 "*Not checked: *exports it*" doctor "$programs/exporting"
+if [ -x "$build/loading/static.bin" ]; then
+  check "one linked with libferroceed.a" 3 "*Not checked: *needs no preload*" doctor "$build/loading/static.bin"
+else
+  echo "SKIP: doctor: make test-c has not linked a program with libferroceed.a"
+fi
 check "a program without libCEED" 3 "*Not checked: *links no libCEED*" doctor env
 check "a missing file, in JSON" 0 "broken problem" field 'verdict + " " + findings[0]["severity"]' doctor "$scratch/absent"
 mkfifo "$scratch/pipe"
