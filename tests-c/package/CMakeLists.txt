@@ -20,25 +20,28 @@ add_compile_definitions(_GNU_SOURCE)
 link_libraries(m ${CMAKE_DL_LIBS})
 find_library(LIBCEED ceed HINTS "${CEED_DIR}/lib" REQUIRED)
 
-add_executable(plain "${EXAMPLES}/poisson.c")
+add_executable(plain "${EXAMPLES}/curl_curl.c")
 target_link_libraries(plain ferroceed::ferroceed)
 install(TARGETS plain DESTINATION bin)
 
-add_executable(libceed_first "${EXAMPLES}/poisson.c")
+add_executable(libceed_first "${EXAMPLES}/curl_curl.c")
 target_link_libraries(libceed_first "${LIBCEED}" ferroceed::ferroceed)
 
 # It stands for a library such as MFEM, which hides libCEED from the program.
 if(TARGET ferroceed::shared)
-  add_library(solver SHARED "${EXAMPLES}/poisson.c")
+  set(kind shared)
 else()
-  add_library(solver STATIC "${EXAMPLES}/poisson.c")
+  set(kind static)
 endif()
+string(TOUPPER ${kind} KIND)
+add_library(solver ${KIND} "${EXAMPLES}/curl_curl.c")
 target_compile_definitions(solver PRIVATE main=example_main)
 target_include_directories(solver PRIVATE "${CEED_DIR}/include")
 target_link_libraries(solver PRIVATE "${LIBCEED}")
 
+# In this order, every linker would drop ferroceed as unneeded.
 add_executable(indirect indirect.c)
-target_link_libraries(indirect solver ferroceed::ferroceed)
+target_link_libraries(indirect ferroceed::${kind} solver)
 
 add_executable(counting counting.cpp)
 target_link_libraries(counting solver ferroceed::ferroceed)

@@ -1,4 +1,4 @@
-// A program that names nothing of libCEED's or ferroceed's, so --as-needed would drop both.
+// A program that names nothing of libCEED's or ferroceed's, so --as-needed may drop both.
 int example_main(int argc, char **argv);
 
 int main(int argc, char **argv) { return example_main(argc, argv); }
