@@ -115,15 +115,18 @@ SOURCES := $(or $(CEED_SRC),$(BUILD)/libceed-src)
 $(BUILD)/libceed-src/Makefile:
 	CARGO=$(CARGO) scripts/fetch-libceed.sh $(@D)
 
+# libCEED adds -fPIC only for compilers whose names it knows, and CC=cc is not one.
+BUILD_LIBCEED = scripts/build-libceed.sh $(SOURCES) $(@D:/lib=) $* OPT='-O2 -fPIC'
+
 $(abspath $(BUILD))/libceed-%-cpu/lib/libceed.so: | $(SOURCES)/Makefile
-	+@scripts/build-libceed.sh $(SOURCES) $(@D:/lib=) $* CUDA_DIR= ROCM_DIR=
+	+@$(BUILD_LIBCEED) CUDA_DIR= ROCM_DIR=
 
 $(abspath $(BUILD))/libceed-%-cuda/lib/libceed.so: | $(SOURCES)/Makefile
-	+@scripts/build-libceed.sh $(SOURCES) $(@D:/lib=) $* \
+	+@$(BUILD_LIBCEED) \
 	  CUDA_DIR=$(CUDA_TARGET) NVCC=$(NVCC) CUDA_ARCH=$(or $(CUDA_ARCH),native) ROCM_DIR=
 
 $(abspath $(BUILD))/libceed-%-hip/lib/libceed.so: | $(SOURCES)/Makefile
-	+@scripts/build-libceed.sh $(SOURCES) $(@D:/lib=) $* CUDA_DIR= ROCM_DIR=$(TOOLKIT)
+	+@$(BUILD_LIBCEED) CUDA_DIR= ROCM_DIR=$(TOOLKIT)
 
 # C programs
 
