@@ -102,6 +102,10 @@ impl Compiler for Nvrtc {
         &self.identity
     }
 
+    fn works_side_by_side(&self) -> bool {
+        true
+    }
+
     fn compile(&self, text: &str, headers: &[Header]) -> Result<Compiled> {
         let api = self.api;
         let code = match self.gives_ptx {
