@@ -14,11 +14,11 @@ struct Items {
 
   template <int ITEMS, int STRIDE>
   static FERROCEED_FN void start_loading_rows(Scalar *s_rows, const Batch<Scalar> &batch, Index first) {
-    constexpr int LENGTH = Plan::IN_LENGTH;
+    constexpr int LENGTH = Plan::IN_LENGTH, PIECE = Plan::WIDE_LOADS ? piece_of<Scalar>(LENGTH == STRIDE ? ITEMS * LENGTH : LENGTH | STRIDE) : 1;
     FERROCEED_UNROLL
     for (int part = 0; part < Plan::IN_PARTS; part++) {
-      start_loading<Plan::THREADS, ITEMS * LENGTH>(s_rows + part * LENGTH, batch.in + (part * batch.num_items + first) * LENGTH,
-                                                   batch.count(first, ITEMS) * LENGTH, [](unsigned i) { return place<LENGTH, STRIDE>(i); });
+      start_loading<Plan::THREADS, ITEMS * LENGTH, PIECE>(s_rows + part * LENGTH, batch.in + (part * batch.num_items + first) * LENGTH,
+                                                          batch.count(first, ITEMS) * LENGTH, [](unsigned i) { return place<LENGTH, STRIDE>(i); });
     }
   }
 
@@ -36,22 +36,23 @@ struct Items {
   // Stores WIDTH outputs of each item, from `first_output` on. A warp writes runs of one item's.
   template <int ITEMS, int WIDTH, int STRIDE, class Value>
   static FERROCEED_FN void store_panel(const Batch<Scalar> &batch, Index first, unsigned first_output, Value value) {
-    constexpr int LENGTH = Plan::OUT_LENGTH, WARPS = Plan::THREADS / WARP_SIZE, ROWS = div_ceil(ITEMS, WARPS);
+    constexpr int LENGTH = Plan::OUT_LENGTH, WARPS = Plan::THREADS / WARP_SIZE, ROWS = div_ceil(ITEMS, WARPS), GROUP = lesser(ROWS, Plan::ADD ? 32 : 8);
     const unsigned row = thread_id() / WARP_SIZE, count = batch.count(first, ITEMS), width = lesser<unsigned>(WIDTH, OUT - first_output);
     FERROCEED_NO_UNROLL
     for (unsigned column = thread_id() % WARP_SIZE; column < width; column += WARP_SIZE) {
       const unsigned output = first_output + column;
       Scalar *to = batch.out + (output / LENGTH * batch.num_items + first + row) * LENGTH + output % LENGTH;
-      Scalar r_values[ROWS] = {};
-      FERROCEED_UNROLL
-      for (int i = 0; i < ROWS; i++) {
-        if (row + i * WARPS >= count) continue;
-        r_values[i] = value((row + i * WARPS) * STRIDE + column);
-        if (Plan::ADD) r_values[i] += to[Index(i) * WARPS * LENGTH];
-      }
-      FERROCEED_UNROLL
-      for (int i = 0; i < ROWS; i++) {
-        if (row + i * WARPS < count) to[Index(i) * WARPS * LENGTH] = r_values[i];
+      const auto store_from = [&](int base, bool is_full) {
+        store_group<GROUP, Plan::ADD, Scalar>([&](int k) { return to + Index(base + k) * WARPS * LENGTH; },
+                                              [&](int k) { return (is_full && (base + k + 1) * WARPS <= ITEMS) || (base + k < ROWS && row + (base + k) * WARPS < count); },
+                                              [&](int k) { return value((row + (base + k) * WARPS) * STRIDE + column); });
+      };
+      if (count == ITEMS) {
+        FERROCEED_UNROLL
+        for (int base = 0; base < ROWS; base += GROUP) store_from(base, true);
+      } else {
+        FERROCEED_NO_UNROLL
+        for (int base = 0; row + base * WARPS < count; base += GROUP) store_from(base, false);
       }
     }
   }

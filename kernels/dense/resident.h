@@ -15,6 +15,7 @@ template <class Plan>
 struct DenseResident {
   using Scalar = typename Plan::Scalar;
   using Unit = typename Plan::Unit;
+  using Operand = typename Plan::Operand;
   using Rows = Items<Plan>;
   static constexpr int STAGES = Plan::STAGES, COLUMN_TILES = Plan::COLUMN_TILES, DEPTH_TILES = Plan::DEPTH_TILES;
   static constexpr int ITEMS = Plan::ROW_WARPS * Plan::ROW_TILES * Unit::ROWS;
@@ -29,7 +30,7 @@ struct DenseResident {
 
   struct Warp {
     unsigned first_row, first_column, slice;
-    Scalar r_matrix[DEPTH_TILES][COLUMN_TILES][Unit::NUM_B];
+    Operand r_matrix[DEPTH_TILES][COLUMN_TILES][Unit::NUM_B];
 
     FERROCEED_FN unsigned first_input() const { return slice * DEPTH_TILES * Unit::DEPTH; }
   };
@@ -44,7 +45,7 @@ struct DenseResident {
     Warp warp;
     load_matrix(warp, args.matrix);
 
-    for (int stage = 0; first < args.batch.num_items; first += step, stage = (stage + 1) % STAGES) {
+    for (unsigned stage = 0; first < args.batch.num_items; first += step, stage = (stage + 1) % STAGES) {
       wait_for_copies<STAGES - 2>();
       barrier();
       start_tile(args, first + (STAGES - 1) * step, (stage + STAGES - 1) % STAGES);
@@ -100,10 +101,10 @@ struct DenseResident {
     FERROCEED_NO_UNROLL
     for (int tile = 0; tile < Plan::ROW_TILES; tile++) {
       const unsigned row = warp.first_row + tile * Unit::ROWS;
-      Scalar r_sums[COLUMN_TILES][Unit::NUM_C] = {};
+      Operand r_sums[COLUMN_TILES][Unit::NUM_C] = {};
       FERROCEED_UNROLL
       for (int k = 0; k < DEPTH_TILES; k++) {
-        Scalar r_items[Unit::NUM_A];
+        Operand r_items[Unit::NUM_A];
         read_a<Unit, IN_STRIDE>(r_items, s_items + row * IN_STRIDE + warp.first_input() + k * Unit::DEPTH);
         FERROCEED_UNROLL
         for (int j = 0; j < COLUMN_TILES; j++) Unit::multiply(r_sums[j], r_items, warp.r_matrix[k][j]);
@@ -111,7 +112,9 @@ struct DenseResident {
       FERROCEED_UNROLL
       for (int j = 0; j < COLUMN_TILES; j++) {
         const int column = warp.first_column + j * Unit::COLUMNS;
-        write_c<Unit, OUT_STRIDE>(s_out() + (warp.slice * ITEMS + row) * OUT_STRIDE + column, r_sums[j], Rows::OUT - column);
+        const bool always_fits = WIDTH - (COLUMN_TILES - 1 - j) * Unit::COLUMNS <= OUT_STRIDE;
+        write_c<Unit, OUT_STRIDE>(s_out() + (warp.slice * ITEMS + row) * OUT_STRIDE + column, r_sums[j],
+                                  always_fits ? Unit::COLUMNS : OUT_STRIDE - column);
       }
     }
   }

@@ -14,6 +14,7 @@ template <class Plan>
 struct DenseTiled {
   using Scalar = typename Plan::Scalar;
   using Unit = typename Plan::Unit;
+  using Operand = typename Plan::Operand;
   static constexpr int IN = Items<Plan>::IN, OUT = Items<Plan>::OUT, THREADS = Plan::THREADS;
   static constexpr int ROW_TILES = Plan::ROW_TILES, COLUMN_TILES = Plan::COLUMN_TILES;
   static constexpr int ITEMS = Plan::ROW_WARPS * ROW_TILES * Unit::ROWS, WIDTH = Plan::COLUMN_WARPS * COLUMN_TILES * Unit::COLUMNS;
@@ -26,7 +27,7 @@ struct DenseTiled {
     Global<const Scalar> matrix;  // [panel][chunk][WIDTH][STRIDE], padded with zeros
   };
 
-  using Sums = Scalar[ROW_TILES][COLUMN_TILES][Unit::NUM_C];
+  using Sums = Operand[ROW_TILES][COLUMN_TILES][Unit::NUM_C];
 
   static FERROCEED_FN void run(const Args &args) {
     const Index first = Index(block_id() / NUM_PANELS) * ITEMS;
@@ -58,8 +59,8 @@ struct DenseTiled {
   const Index first;
   const unsigned count, panel, warp_row, warp_column;
 
-  static FERROCEED_FN Scalar *s_matrix(int chunk) { return shared_memory<Scalar>() + chunk % STAGES * (WIDTH + ITEMS) * STRIDE; }
-  static FERROCEED_FN Scalar *s_items(int chunk) { return s_matrix(chunk) + WIDTH * STRIDE; }
+  static FERROCEED_FN Scalar *s_matrix(unsigned chunk) { return shared_memory<Scalar>() + chunk % STAGES * (WIDTH + ITEMS) * STRIDE; }
+  static FERROCEED_FN Scalar *s_items(unsigned chunk) { return s_matrix(chunk) + WIDTH * STRIDE; }
 
   FERROCEED_FN void start_chunk(int chunk) const {
     if (chunk < NUM_CHUNKS) {
@@ -70,16 +71,27 @@ struct DenseTiled {
   }
 
   FERROCEED_FN void start_items(int chunk) const {
-    constexpr int LENGTH = Plan::IN_LENGTH, STEP = THREADS / CHUNK;
-    const unsigned row = thread_id() / CHUNK, input = chunk * CHUNK + thread_id() % CHUNK;
-    const Scalar *from = args.batch.in + (input / LENGTH * args.batch.num_items + first + row) * LENGTH + input % LENGTH;
-    Scalar *to = s_items(chunk) + row * STRIDE + thread_id() % CHUNK;
-    FERROCEED_UNROLL
-    for (int base = 0; base < ITEMS; base += STEP) {
-      if (base + row >= count) break;
-      // Zeros in the matrix are not enough: zero times a stray NaN is NaN.
-      if (input < IN) copy_async(to + base * STRIDE, from + Index(base) * LENGTH);
-      else to[base * STRIDE] = 0;
+    constexpr int PIECE = Plan::WIDE_LOADS ? piece_of<Scalar>(Plan::IN_LENGTH) : 1;
+    if (count == ITEMS && is_aligned<PIECE>(static_cast<const Scalar *>(args.batch.in))) start_rows<PIECE, true>(chunk);
+    else start_rows<1, false>(chunk);
+  }
+
+  template <int PIECE, bool IS_FULL>
+  FERROCEED_FN void start_rows(unsigned chunk) const {
+    constexpr unsigned LENGTH = Plan::IN_LENGTH, LANES = CHUNK / PIECE, STEP = THREADS / LANES;
+    const unsigned row = thread_id() / LANES, column = thread_id() % LANES * PIECE;
+    // The last input fills the last chunk, where it meets zeros in the matrix. A stray NaN would survive those.
+    const unsigned input = lesser<unsigned>(chunk * CHUNK + column, IN - PIECE), part = Plan::IN_PARTS > 1 ? input / LENGTH : 0;
+    const Scalar *from = args.batch.in + (first + row) * LENGTH + part * ((args.batch.num_items - 1) * LENGTH) + input;
+    Scalar *to = s_items(chunk) + row * STRIDE + column;
+    if constexpr (IS_FULL) {
+      FERROCEED_UNROLL
+      for (unsigned base = 0; base < ITEMS; base += STEP) {
+        if (base + STEP <= ITEMS || base + row < ITEMS) copy_async<PIECE>(to + base * STRIDE, from + Index(base) * LENGTH);
+      }
+    } else {
+      FERROCEED_NO_UNROLL
+      for (unsigned base = 0; base + row < count; base += STEP) copy_async(to + base * STRIDE, from + Index(base) * LENGTH);
     }
   }
 
@@ -99,12 +111,12 @@ struct DenseTiled {
     const Scalar *s_a = s_items(chunk) + warp_row * STRIDE, *s_b = s_matrix(chunk) + warp_column * STRIDE;
     FERROCEED_UNROLL
     for (int k = 0; k < DEPTH; k += Unit::DEPTH) {
-      Scalar r_items[ROW_TILES][Unit::NUM_A];
+      Operand r_items[ROW_TILES][Unit::NUM_A];
       FERROCEED_UNROLL
       for (int i = 0; i < ROW_TILES; i++) read_a<Unit, STRIDE>(r_items[i], s_a + i * Unit::ROWS * STRIDE + k);
       FERROCEED_UNROLL
       for (int j = 0; j < COLUMN_TILES; j++) {
-        Scalar r_matrix[Unit::NUM_B];
+        Operand r_matrix[Unit::NUM_B];
         read_b<Unit, STRIDE>(r_matrix, s_b + j * Unit::COLUMNS * STRIDE + k);
         FERROCEED_UNROLL
         for (int i = 0; i < ROW_TILES; i++) Unit::multiply(r_sums[i][j], r_items[i], r_matrix);

@@ -1,5 +1,6 @@
 // A unit is one warp-wide product, C += A B. A is ROWS items by DEPTH inputs, and B is DEPTH inputs
 // by COLUMNS outputs. Each lane holds a few entries of each; the functions say which.
+// Matrix instructions work in doubles, so floats are widened as they are read, and rounded once at the end.
 // Mirrors `MatrixUnit` in src/device/limits.rs.
 #pragma once
 
@@ -60,8 +61,8 @@ struct MfmaUnit {
 };
 
 // A lane's share of A, from rows of items that lie STRIDE apart.
-template <class Unit, int STRIDE, class Scalar>
-FERROCEED_FN void read_a(Scalar (&a)[Unit::NUM_A], const Scalar *corner) {
+template <class Unit, int STRIDE, class Operand, class Scalar>
+FERROCEED_FN void read_a(Operand (&a)[Unit::NUM_A], const Scalar *corner) {
   FERROCEED_UNROLL
   for (int i = 0; i < Unit::NUM_A; i++) {
     const Entry entry = Unit::a_entry(thread_id() % WARP_SIZE, i);
@@ -70,8 +71,8 @@ FERROCEED_FN void read_a(Scalar (&a)[Unit::NUM_A], const Scalar *corner) {
 }
 
 // A lane's share of B, from a matrix with one row for each output, STRIDE apart.
-template <class Unit, int STRIDE, class Scalar>
-FERROCEED_FN void read_b(Scalar (&b)[Unit::NUM_B], const Scalar *corner) {
+template <class Unit, int STRIDE, class Operand, class Scalar>
+FERROCEED_FN void read_b(Operand (&b)[Unit::NUM_B], const Scalar *corner) {
   FERROCEED_UNROLL
   for (int i = 0; i < Unit::NUM_B; i++) {
     const Entry entry = Unit::b_entry(thread_id() % WARP_SIZE, i);
@@ -80,12 +81,12 @@ FERROCEED_FN void read_b(Scalar (&b)[Unit::NUM_B], const Scalar *corner) {
 }
 
 // Writes a lane's share of C, less the columns from `num_columns` on.
-template <class Unit, int STRIDE, class Scalar>
-FERROCEED_FN void write_c(Scalar *corner, const Scalar (&c)[Unit::NUM_C], int num_columns) {
+template <class Unit, int STRIDE, class Operand, class Scalar>
+FERROCEED_FN void write_c(Scalar *corner, const Operand (&c)[Unit::NUM_C], int num_columns) {
   FERROCEED_UNROLL
   for (int i = 0; i < Unit::NUM_C; i++) {
     const Entry entry = Unit::c_entry(thread_id() % WARP_SIZE, i);
-    if (static_cast<int>(entry.column) < num_columns) corner[entry.row * STRIDE + entry.column] = c[i];
+    if (static_cast<int>(entry.column) < num_columns) corner[entry.row * STRIDE + entry.column] = static_cast<Scalar>(c[i]);
   }
 }
 

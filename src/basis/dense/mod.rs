@@ -41,14 +41,17 @@ impl Problem {
         self.matrix.rows()
     }
 
-    /// The fastest product that keeps the full precision.
-    pub fn unit(&self, limits: &Limits) -> MatrixUnit {
-        if self.precision == Precision::Double { limits.double_unit } else { MatrixUnit::Scalar }
+    /// The type that `unit` multiplies in.
+    fn operand(&self, unit: MatrixUnit) -> Precision {
+        if unit == MatrixUnit::Scalar { self.precision } else { Precision::Double }
     }
 
     /// A specification with what kernels/dense/items.h needs.
     fn spec(&self, family: Family, block: Block, min_blocks: usize) -> Spec {
         let (in_parts, out_parts) = self.direction.order(1, self.parts);
+        // Loads of 16 bytes bypass the L1 cache, so runs that share a sector fetch it twice. With doubles,
+        // the instructions saved are worth that only in a tiled product of one array.
+        let wide_loads = self.precision == Precision::Single || (family.header == tiled::TILED.header && in_parts == 1);
         let label = format!("{}_to_{}{}", self.inputs(), self.outputs(), self.direction.suffix());
         Spec::new(family, label, self.precision, block, min_blocks)
             .int("IN_PARTS", in_parts)
@@ -56,6 +59,7 @@ impl Problem {
             .int("OUT_PARTS", out_parts)
             .int("OUT_LENGTH", self.outputs() / out_parts)
             .flag("ADD", self.direction.adds())
+            .flag("WIDE_LOADS", wide_loads)
     }
 }
 
@@ -70,7 +74,8 @@ fn operand_stride(length: usize) -> usize {
 /// timings of some 1,500 plans on an H200, and serve only to rank plans.
 fn cycles(problem: &Problem, bounds: &[f64]) -> f64 {
     const SHARPNESS: i32 = 5;
-    let memory = 0.43 * problem.inputs() as f64 + 0.7 * problem.outputs() as f64;
+    let doubles = |values: usize| (values * problem.precision.bytes()) as f64 / 8.0;
+    let memory = 0.43 * doubles(problem.inputs()) + 0.7 * doubles(problem.outputs());
     bounds.iter().chain([&memory]).map(|bound| bound.powi(SHARPNESS)).sum::<f64>().powf(1.0 / f64::from(SHARPNESS))
 }
 

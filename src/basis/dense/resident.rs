@@ -33,7 +33,7 @@ impl Plan {
     /// The plans whose registers can hold the matrix. There are none without matrix instructions.
     pub fn candidates(problem: &Problem, limits: &Limits) -> Vec<Self> {
         const MOST_WARPS: usize = 16;
-        let unit = problem.unit(limits);
+        let unit = limits.double_unit;
         if unit == MatrixUnit::Scalar {
             return Vec::new();
         }
@@ -66,10 +66,15 @@ impl Plan {
         let passes = self.depth_warps as f64 + if self.panels > 1 { 0.2 } else { 0.0 };
         let copies = (inputs as f64 + problem.outputs() as f64 * passes) / 16.0;
         let operands = (inputs * self.column_warps) as f64 / 16.0;
+        // A float is widened each time that it is read.
+        let operand_weight = if problem.operand(self.unit) == problem.precision { 0.2 } else { 0.7 };
         let tiles = self.panels as f64 / (self.items(limits) * blocks) as f64;
         // Other blocks fill the gaps that one leaves at its barriers.
-        let work =
-            products + 2.3 * copies + 0.2 * operands + (0.1 * products + 1.2 * copies) / blocks as f64 + 30.0 * tiles;
+        let work = products
+            + 2.3 * copies
+            + operand_weight * operands
+            + (0.1 * products + 1.2 * copies) / blocks as f64
+            + 30.0 * tiles;
         cycles(problem, &[work, 1500.0 * tiles / (self.stages - 1) as f64]) * self.crowding(problem, limits)
     }
 
@@ -134,7 +139,11 @@ impl Plan {
         // The compiler keeps the place of each value that a thread copies.
         let copied = self.items(limits) * (problem.inputs() + if self.panels == 1 { problem.outputs() } else { 0 })
             / block.threads;
-        blocks_to_run(limits, block, 58 + copied + problem.precision.registers(columns * rows / limits.warp_size))
+        blocks_to_run(
+            limits,
+            block,
+            58 + copied + problem.operand(self.unit).registers(columns * rows / limits.warp_size),
+        )
     }
 
     /// The kernel and its arguments.
@@ -143,6 +152,7 @@ impl Plan {
         let spec = problem
             .spec(RESIDENT, self.block(problem, limits), self.blocks_to_run(problem, limits))
             .alias("Unit", &self.unit.c_type())
+            .alias("Operand", problem.operand(self.unit).c_type())
             .int("ROW_WARPS", self.row_warps)
             .int("COLUMN_WARPS", self.column_warps)
             .int("DEPTH_WARPS", self.depth_warps)

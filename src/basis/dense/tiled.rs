@@ -8,7 +8,7 @@ use crate::basis::matrix::Matrix;
 use crate::device::{Block, Limits, MatrixUnit};
 use crate::jit::Family;
 
-const TILED: Family = Family { header: "dense/tiled.h", template: "DenseTiled" };
+pub(super) const TILED: Family = Family { header: "dense/tiled.h", template: "DenseTiled" };
 
 /// How a block is laid out.
 #[derive(Clone, Debug)]
@@ -33,7 +33,7 @@ impl Plan {
     /// The plans that fit the device.
     pub fn candidates(problem: &Problem, limits: &Limits) -> Vec<Self> {
         const MOST_SUMS: usize = 72;
-        let unit = problem.unit(limits);
+        let unit = limits.double_unit;
         let row_tiles = [16, 32, 64].map(|rows: usize| rows.div_ceil(unit.rows(limits.warp_size)));
         let warps = [(2, 2), (4, 1), (1, 4), (4, 2), (2, 4), (8, 1)];
         iproduct!(warps, row_tiles, 1..=18, [(16, 2), (16, 3), (32, 2)])
@@ -102,7 +102,7 @@ impl Plan {
 
     /// How many blocks run on a multiprocessor.
     pub fn blocks_to_run(&self, problem: &Problem, limits: &Limits) -> usize {
-        blocks_to_run(limits, self.block(problem, limits), 60 + problem.precision.registers(self.sums(limits)))
+        blocks_to_run(limits, self.block(problem, limits), 60 + problem.operand(self.unit).registers(self.sums(limits)))
     }
 
     /// The kernel and its arguments.
@@ -111,6 +111,7 @@ impl Plan {
         let spec = problem
             .spec(TILED, self.block(problem, limits), self.blocks_to_run(problem, limits))
             .alias("Unit", &self.unit.c_type())
+            .alias("Operand", problem.operand(self.unit).c_type())
             .int("ROW_WARPS", self.row_warps)
             .int("COLUMN_WARPS", self.column_warps)
             .int("ROW_TILES", self.row_tiles)
