@@ -6,6 +6,7 @@ use crate::basis::batch::{Argument, Grid, Recipe};
 use crate::basis::matrix::Matrix;
 use crate::device::{Block, Limits};
 use crate::jit::{Family, Spec};
+use crate::precision::Precision;
 
 const FAST: Family = Family { header: "tensor/fast.h", template: "TensorFast" };
 /// A thread holds a line in registers, and its code grows with the square of the length.
@@ -43,11 +44,9 @@ impl Plan {
         let row_bytes = q * precision.bytes();
         let stage_points =
             is_forward && dim == 2 && row_bytes < 3 * SECTOR_BYTES && !row_bytes.is_multiple_of(SECTOR_BYTES);
-        // Interp does so little with a line that a thread may take two: short ones, or in 3D on their way out.
-        let turns = if problem.grad.is_none() && (longest <= 4 || (is_forward && dim == 3)) { 2 } else { 1 };
+        let (lines, turns) = (longest.pow(dim as u32 - 1), turns(problem));
         // Small blocks spread their stores more evenly over time.
-        let wanted_threads = if is_forward && (dim == 2 || turns == 2) { 64 } else { 128 };
-        let lines = longest.pow(dim as u32 - 1);
+        let wanted_threads = if turns > 2 || (is_forward && (dim == 2 || turns == 2)) { 64 } else { 128 };
         let items = (turns * wanted_threads / lines).max(1);
 
         let mut plan = Self {
@@ -64,9 +63,13 @@ impl Plan {
 
     /// Registers are kept tight: the compiler spends spare ones on copies of the matrices.
     pub fn blocks_to_run(&self, problem: &Problem, limits: &Limits) -> usize {
-        let line = problem.precision.registers(problem.p.max(problem.q));
-        let least = 40 + line;
-        let wanted = least.max(if problem.grad.is_some() { 16 + 2 * line } else { 0 })
+        let &Problem { p, q, direction, precision, .. } = problem;
+        let line = precision.registers(p.max(q));
+        // Up to 17 doubles a line can do with 64 registers, which lets 1,024 threads run.
+        let is_short = line <= 34;
+        let least = if is_short { (40 + line).min(64) } else { 40 + line };
+        let holds_two_lines = problem.grad.is_some() && (direction.is_transpose() || !is_short);
+        let wanted = least.max(if holds_two_lines { 18 + precision.registers(p + q) } else { 0 })
             + if self.matrices_by_value { 0 } else { 24 };
         // With one block, nothing hides its loads and stores. A second is worth a squeeze.
         let fit = |registers| limits.blocks_that_fit(self.block(problem), registers);
@@ -104,6 +107,23 @@ impl Plan {
             Grid::Tiles { items: self.items, blocks: 1 },
             vec![argument(packed_matrices(problem))],
         )
+    }
+}
+
+/// How many lines a thread takes in a step. It takes several where one moves too few bytes to pay for starting it.
+fn turns(problem: &Problem) -> usize {
+    let &Problem { dim, p, q, direction, precision, .. } = problem;
+    let lines = p.max(q).pow(dim as u32 - 1);
+    let bytes_a_line = (p.pow(dim as u32) + problem.parts() * q.pow(dim as u32)) * precision.bytes() / lines;
+    // Interp does little with a line: short ones, or in 3D on their way out.
+    let is_interp = problem.grad.is_none();
+    let is_outward_3d = is_interp && dim == 3 && !direction.is_transpose() && lines < 200;
+    if bytes_a_line < 24 || (is_outward_3d && precision == Precision::Single) {
+        4
+    } else if bytes_a_line < 60 || is_outward_3d || (is_interp && p.max(q) <= 4) {
+        2
+    } else {
+        1
     }
 }
 
