@@ -50,7 +50,7 @@ struct Chebyshev {
     FERROCEED_UNROLL
     for (int n = 0; n < MODES; n++) {
       value[n] = n == 0 ? 1 : n == 1 ? x : 2 * x * value[n - 1] - value[n - 2];
-      slope[n] = n < 2 ? n : n == 2 ? 4 * x : 2 * x * slope[n - 1] + (2 * value[n - 1] - slope[n - 2]);
+      slope[n] = n < 2 ? n : n == 2 ? 4 * x : n == 3 ? 6 * value[n - 1] + 3 : 2 * x * slope[n - 1] + (2 * value[n - 1] - slope[n - 2]);
     }
   }
 

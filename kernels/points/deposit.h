@@ -18,6 +18,7 @@ struct PointsDeposit {
   static constexpr int MODES_X = DIM > 1 ? MODES : 1, MODES_Y = DIM > 2 ? MODES : 1;
   // With as many modes as nodes, a thread changes basis by itself along the axes that it holds whole.
   static constexpr int AXES_IN_REGISTERS = Plan::P != MODES ? 0 : NUM_SLABS == 1 ? DIM : DIM - 1;
+  static constexpr bool IS_SLAB_KNOWN = Plan::SLAB_PER_WARP || NUM_SLABS == 1;
   using Sums = Scalar[SLAB][MODES_Y][MODES_X];
 
   struct Args {
@@ -26,43 +27,71 @@ struct PointsDeposit {
   };
 
   static FERROCEED_FN void run(const Args &args) {
-    const Cloud<Scalar> &cloud = args.cloud;
-    const Group group(cloud, block_id());
-    const PointsDeposit block{cloud, group};
-
-    const unsigned lane = thread_id() % cloud.lanes, slab = thread_id() / cloud.lanes % NUM_SLABS, item = thread_id() / cloud.lanes / NUM_SLABS;
-    const unsigned elem = item / group.comps;
-    const int count = elem < group.elems ? cloud.count(group.first_elem + elem) : 0;
+    const Group group(args.cloud, block_id());
+    const PointsDeposit block{args.cloud, group, Role(args.cloud, group)};
     Sums r_sums = {};
-
-    for (int remaining = block.slots_in_use(), first_slot = 0; remaining > 0; remaining -= cloud.slots_per_chunk) {
-      block.start_loading_points(first_slot);
-      finish_loading();
-      const int end = lesser(cloud.slots_per_chunk, count - first_slot);
-      FERROCEED_NO_UNROLL
-      for (int slot = lane; slot < end; slot += cloud.lanes) block.add_point(r_sums, slab, block.s_x(elem) + slot, block.s_values(item) + slot);
-      barrier();
-      first_slot += lesser(remaining, cloud.slots_per_chunk);
-    }
-
-    // The coefficients take the place of the points.
-    Scalar *s_items = shared_memory<Scalar>();
-    combine_lanes(r_sums, cloud.lanes);
-    if constexpr (AXES_IN_REGISTERS > 0) change_basis_in_registers(r_sums, args.to_nodes.matrix);
-    if (lane == 0 && elem < group.elems) write_slab(s_items + item * Plan::ITEM_STRIDE, slab, r_sums);
-    barrier();
-    if constexpr (AXES_IN_REGISTERS < DIM) change_basis<Plan, DIM - AXES_IN_REGISTERS>(args.to_nodes, s_items, group.elems * group.comps);
-    block.store_nodes(s_items);
+    block.sum_points(r_sums);
+    combine_lanes(r_sums, args.cloud.lanes);
+    block.change_to_nodes(r_sums, args.to_nodes);
+    block.store_nodes();
   }
+
+  // What a thread sums.
+  struct Role {
+    unsigned slab, lane, elem, comp;
+
+    FERROCEED_FN Role(const Cloud<Scalar> &cloud, const Group &group) {
+      // This many neighbouring threads share a slab.
+      const unsigned span = Plan::SLAB_PER_WARP ? WARP_SIZE : cloud.lanes;
+      const unsigned within_slab = thread_id() / span / NUM_SLABS * span + thread_id() % span, item = within_slab / cloud.lanes;
+      slab = thread_id() / span % NUM_SLABS;
+      lane = within_slab % cloud.lanes;
+      elem = item / group.comps;
+      comp = item % group.comps;
+    }
+  };
 
   const Cloud<Scalar> &cloud;
   const Group &group;
+  const Role role;
 
-  // Rows of `pitch` slots: DIM for each element, then PARTS for each item.
-  FERROCEED_FN unsigned axis_stride() const { return group.elems * cloud.pitch; }
-  FERROCEED_FN unsigned part_stride() const { return group.comps * axis_stride(); }
-  FERROCEED_FN Scalar *s_x(unsigned elem) const { return shared_memory<Scalar>() + elem * cloud.pitch; }
-  FERROCEED_FN Scalar *s_values(unsigned item) const { return s_x(DIM * group.elems + item); }
+  FERROCEED_FN void sum_points(Sums &r_sums) const {
+    const int count = role.elem < group.elems ? cloud.count(group.first_elem + role.elem) : 0;
+    for (int remaining = slots_in_use(), first_slot = 0; remaining > 0; remaining -= cloud.slots_per_chunk) {
+      start_loading_points(first_slot);
+      finish_loading();
+      const int slots = lesser(cloud.slots_per_chunk, count - first_slot) - static_cast<int>(role.lane);
+      add_points(r_sums, role.slab, {s_x(role.elem, role.lane), s_values(role.elem * group.comps + role.comp, role.lane), slots, cloud.lanes});
+      barrier();
+      first_slot += lesser(remaining, cloud.slots_per_chunk);
+    }
+  }
+
+  // The items take the place of the points in shared memory.
+  FERROCEED_FN void change_to_nodes(Sums &r_sums, const Contraction<Plan, Structure::General> &to_nodes) const {
+    if constexpr (AXES_IN_REGISTERS > 0) change_basis_in_registers(r_sums, to_nodes.matrix);
+    if (role.lane == 0 && role.elem < group.elems) write_slab(s_items(role.comp) + role.elem * Plan::ITEM_STRIDE, role.slab, r_sums);
+    barrier();
+    if constexpr (AXES_IN_REGISTERS < DIM) change_basis<Plan, DIM - AXES_IN_REGISTERS>(to_nodes, s_items(0), group.elems * group.comps);
+  }
+
+  FERROCEED_FN void store_nodes() const {
+    FERROCEED_NO_UNROLL
+    for (unsigned comp = 0; comp < group.comps; comp++) {
+      Scalar *to = cloud.out + group.first_item(cloud, comp) * NODES;
+      FERROCEED_NO_UNROLL
+      for (unsigned i = thread_id(); i < group.elems * NODES; i += Plan::THREADS) {
+        const Scalar value = s_items(comp)[Layout::place(i)];
+        to[i] = Plan::ADD ? to[i] + value : value;
+      }
+    }
+  }
+
+  FERROCEED_FN Scalar *s_items(unsigned comp) const { return shared_memory<Scalar>() + comp * group.elems * Plan::ITEM_STRIDE; }
+
+  // Rows of `pitch` slots: of DIM coordinates for each element, then of PARTS values for each item.
+  FERROCEED_FN Scalar *s_x(unsigned elem, unsigned slot) const { return shared_memory<Scalar>() + (elem * cloud.pitch + slot) * DIM; }
+  FERROCEED_FN Scalar *s_values(unsigned item, unsigned slot) const { return s_x(group.elems, 0) + (item * cloud.pitch + slot) * PARTS; }
 
   FERROCEED_FN int slots_in_use() const {
     if (!cloud.counts || cloud.slots <= 2 * cloud.slots_per_chunk) return cloud.slots;
@@ -72,22 +101,52 @@ struct PointsDeposit {
   }
 
   FERROCEED_FN void start_loading_points(int first_slot) const {
-    const unsigned chunk = cloud.slots_per_chunk;
+    const unsigned chunk = cloud.slots_per_chunk, elem_step = Plan::THREADS / chunk, slot_step = Plan::THREADS % chunk;
     const Index array_size = cloud.array_size();
+    unsigned elem = thread_id() / chunk, slot = thread_id() % chunk;
+    const Index point = (group.first_elem + elem) * cloud.slots + first_slot + slot;
+    const Scalar *x = cloud.x + point, *values = cloud.in + group.first_comp * array_size + point;
     FERROCEED_NO_UNROLL
-    for (unsigned i = thread_id(); i < group.elems * chunk; i += Plan::THREADS) {
-      const unsigned elem = i / chunk, slot = i % chunk;
-      if (static_cast<int>(slot) >= cloud.count(group.first_elem + elem) - first_slot) continue;
-      const Index point = (group.first_elem + elem) * cloud.slots + first_slot + slot;
-      FERROCEED_UNROLL
-      for (int axis = 0; axis < DIM; axis++) copy_async(s_x(elem) + axis * axis_stride() + slot, cloud.x + axis * array_size + point);
-      Scalar *to = s_values(elem * group.comps) + slot;
-      const Scalar *from = cloud.in + group.first_comp * array_size + point;
-      FERROCEED_NO_UNROLL
-      for (unsigned comp = 0; comp < group.comps; comp++, to += cloud.pitch, from += array_size) {
-        FERROCEED_UNROLL
-        for (int part = 0; part < PARTS; part++) copy_async(to + part * part_stride(), from + part * (cloud.num_comp * array_size));
+    while (elem < group.elems) {
+      if (static_cast<int>(slot) < cloud.count(group.first_elem + elem) - first_slot) {
+        start_gathering<DIM>(s_x(elem, slot), x, array_size);
+        Scalar *to = s_values(elem * group.comps, slot);
+        const Scalar *from = values;
+        unsigned comps = group.comps;
+        FERROCEED_NO_UNROLL
+        do {
+          start_gathering<PARTS>(to, from, cloud.num_comp * array_size);
+          to += cloud.pitch * PARTS, from += array_size;
+        } while (--comps);
       }
+      const bool wraps = slot + slot_step >= chunk;
+      const int elems = elem_step + wraps, slots = wraps ? slot_step - chunk : slot_step;
+      const Index points = Index(elems) * cloud.slots + slots;
+      elem += elems, slot += slots, x += points, values += points;
+    }
+  }
+
+  template <int COUNT>
+  static FERROCEED_FN void start_gathering(Scalar *to, const Scalar *from, Index stride) {
+    FERROCEED_UNROLL
+    for (int i = 0; i < COUNT; i++) copy_async(to + i, from + i * stride);
+  }
+
+  // A thread's points in a chunk: every `step`th of the next `slots`.
+  struct Turns {
+    const Scalar *s_x, *s_values;
+    int slots, step;
+  };
+
+  // A slab that a whole warp shares gets a loop of its own, which computes that slab's polynomials alone.
+  template <unsigned KNOWN_SLAB = 0>
+  static FERROCEED_FN void add_points(Sums &r_sums, unsigned slab, Turns turns) {
+    if constexpr (Plan::SLAB_PER_WARP && KNOWN_SLAB + 1 < NUM_SLABS) {
+      if (slab != KNOWN_SLAB) return add_points<KNOWN_SLAB + 1>(r_sums, slab, turns);
+    }
+    FERROCEED_NO_UNROLL
+    for (; turns.slots > 0; turns.slots -= turns.step, turns.s_x += turns.step * DIM, turns.s_values += turns.step * PARTS) {
+      add_point(r_sums, IS_SLAB_KNOWN ? KNOWN_SLAB : slab, turns.s_x, turns.s_values);
     }
   }
 
@@ -99,28 +158,31 @@ struct PointsDeposit {
     return chosen;
   }
 
-  FERROCEED_FN void add_point(Sums &r_sums, unsigned slab, const Scalar *s_point, const Scalar *s_value) const {
+  static FERROCEED_FN void add_point(Sums &r_sums, unsigned slab, const Scalar *s_point, const Scalar *s_value) {
     Chebyshev<Scalar, MODES> along_last;
     Chebyshev<Scalar, MODES_X> along_x;
     Chebyshev<Scalar, MODES_Y> along_y;
-    along_last.evaluate(s_point[LAST_AXIS * axis_stride()]);
+    along_last.evaluate(s_point[LAST_AXIS]);
     along_x.evaluate(DIM > 1 ? s_point[0] : 0);
-    along_y.evaluate(DIM > 2 ? s_point[axis_stride()] : 0);
-    const Scalar u_last = s_value[(PARTS - 1) * part_stride()];
-    const Scalar u_x = PARTS > 1 ? s_value[0] : 0, u_y = PARTS > 2 ? s_value[part_stride()] : 0;
+    along_y.evaluate(DIM > 2 ? s_point[1] : 0);
+    const Scalar u_last = s_value[PARTS - 1], u_x = PARTS > 1 ? s_value[0] : 0, u_y = PARTS > 2 ? s_value[1] : 0;
 
     FERROCEED_UNROLL
     for (int z = 0; z < SLAB; z++) {
+      if (IS_SLAB_KNOWN && slab * SLAB + z >= MODES) break;
       const Scalar value = in_slab(along_last.value, slab, z);
       const Scalar plane = u_last * (Plan::GRAD ? in_slab(along_last.slope, slab, z) : value);
+      // The last axis's first mode is constant, so its slope adds nothing.
+      const bool has_plane = !(Plan::GRAD && IS_SLAB_KNOWN && slab * SLAB + z == 0);
       FERROCEED_UNROLL
       for (int y = 0; y < MODES_Y; y++) {
-        Scalar row = plane * along_y.value[y];
-        if (PARTS > 2 && y > 0) row += u_y * value * along_y.slope[y];
+        const bool has_y_part = PARTS > 2 && y > 0;
+        const Scalar y_part = u_y * value * along_y.slope[y], last_part = plane * along_y.value[y];
+        const Scalar row = !has_y_part ? last_part : has_plane ? last_part + y_part : y_part;
         const Scalar row_slope = u_x * value * along_y.value[y];
         FERROCEED_UNROLL
         for (int x = 0; x < MODES_X; x++) {
-          r_sums[z][y][x] += row * along_x.value[x];
+          if (has_plane || has_y_part) r_sums[z][y][x] += row * along_x.value[x];
           if (PARTS > 1 && x > 0) r_sums[z][y][x] += row_slope * along_x.slope[x];
         }
       }
@@ -166,18 +228,6 @@ struct PointsDeposit {
       const unsigned last = slab * SLAB + z;
       if (last < MODES) s_item[last * Layout::stride(LAST_AXIS) + y * Layout::stride(1) + x] = r_sums[z][y][x];
     });
-  }
-
-  FERROCEED_FN void store_nodes(const Scalar *s_items) const {
-    FERROCEED_NO_UNROLL
-    for (unsigned i = thread_id(); i < group.elems * NODES; i += Plan::THREADS) {
-      const Scalar *from = s_items + i / NODES * group.comps * Plan::ITEM_STRIDE + Layout::place(i % NODES);
-      Scalar *to = cloud.out + group.first_item(cloud, 0) * NODES + i;
-      FERROCEED_NO_UNROLL
-      for (unsigned comp = 0; comp < group.comps; comp++, from += Plan::ITEM_STRIDE, to += Index(cloud.num_elem) * NODES) {
-        *to = Plan::ADD ? *to + *from : *from;
-      }
-    }
   }
 };
 

@@ -6,9 +6,8 @@ use crate::device::{Block, Limits};
 use crate::jit::{Family, Spec};
 
 const DEPOSIT: Family = Family { header: "points/deposit.h", template: "PointsDeposit" };
-/// The sums that a thread's registers can hold, and the number that leaves room for enough threads.
+/// The sums that a thread's registers can hold.
 const MOST_SUMS: usize = 100;
-const WANTED_SUMS: usize = 32;
 
 /// How a block is laid out, whatever the counts.
 #[derive(Clone, Debug)]
@@ -17,6 +16,8 @@ pub struct Plan {
     pub block: Block,
     /// Modes of the last axis that a thread sums.
     pub slab: usize,
+    /// Whether a warp's threads all take the same slab.
+    pub slab_per_warp: bool,
     /// An element gets more lanes once each would have more points than this.
     pub points_per_lane: usize,
     /// An item in shared memory.
@@ -32,15 +33,25 @@ impl Plan {
         if face > MOST_SUMS {
             return None;
         }
-        let slab = modes.div_ceil(modes.div_ceil((WANTED_SUMS / face).max(1)));
-        let block = Block { threads: 128, shared_bytes: limits.shared_bytes_per_block.min(40 << 10) };
+        // Fewer sums leave room for more threads, but each slab computes a point's polynomials again.
+        let wanted_sums = if problem.dim == 3 { 50 } else { 32 };
+        let slab = modes.div_ceil(modes.div_ceil((wanted_sums / face).max(1)));
+        let slabs = modes.div_ceil(slab);
+        let slab_per_warp = problem.dim == 3 && (2..=3).contains(&slabs);
+        let threads = match slab_per_warp {
+            true => (slabs * limits.warp_size) * (128 / (slabs * limits.warp_size)).max(1),
+            false => 128,
+        };
         // Combining lanes costs more the more modes there are. Grad has more to load for each point.
-        let splits_sooner = problem.grad && slab == modes && (problem.dim == 3 || problem.num_comp > 1);
+        let splits_sooner = problem.grad && (problem.dim == 3 && slabs <= 3 || slabs == 1 && problem.num_comp > 1);
         let points_per_lane = (face * modes).next_power_of_two().clamp(8, 128) / if splits_sooner { 2 } else { 1 };
         let polynomials = problem.dim * modes * (1 + usize::from(problem.grad));
         let registers = 28 + problem.precision.registers(slab * face + polynomials * 2 / 3).max(36);
-        let min_blocks = limits.blocks_that_fit(Block { shared_bytes: 0, ..block }, registers.min(255));
-        let plan = Self { block, slab, points_per_lane, strides: problem.strides(), min_blocks };
+        let min_blocks = limits.blocks_that_fit(Block { threads, shared_bytes: 0 }, registers.min(255));
+        // Where registers allow few blocks, each may as well take longer chunks.
+        let spare_bytes = limits.shared_bytes_per_multiprocessor * 6 / 7 / min_blocks.max(2);
+        let block = Block { threads, shared_bytes: spare_bytes.max(40 << 10).min(limits.shared_bytes_per_block) };
+        let plan = Self { block, slab, slab_per_warp, points_per_lane, strides: problem.strides(), min_blocks };
         (plan.values(problem) >= plan.strides.item).then_some(plan)
     }
 
@@ -50,7 +61,10 @@ impl Plan {
     }
 
     pub(super) fn spec(&self, problem: &Problem) -> Spec {
-        self.strides.describe(problem.spec(DEPOSIT, self.block, self.min_blocks)).int("SLAB", self.slab)
+        self.strides
+            .describe(problem.spec(DEPOSIT, self.block, self.min_blocks))
+            .int("SLAB", self.slab)
+            .flag("SLAB_PER_WARP", self.slab_per_warp)
     }
 
     /// The order of the sums follows `slots` alone, so an element's bits do not depend on the batch's size.
