@@ -8,13 +8,16 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { SAMPLES = 7, FEW_SAMPLES = 3, MAX_REPEATS = 500 };
+enum { SAMPLES = 7, FEW_SAMPLES = 3, MANY_SAMPLES = 51, MAX_REPEATS = 500 };
 
 // Long enough to make the first launch's latency negligible.
 static const double sample_seconds = 1.5e-3;
 
 // A run as long as this varies little, and needs no warming up.
 static const double long_seconds = 5e-3;
+
+// A run as short as this takes the host's time, which varies more than the device's.
+static const double short_seconds = 10e-6;
 
 // Under unbroken load a GPU reaches its power limit, and its clock then dips at random, slowing
 // whichever row is being timed. A rest starts every figure, the roofline's too, from the same
@@ -91,13 +94,14 @@ static double median(double *seconds, int count) {
 }
 
 static double sample(Task task, int count, Task blocker, int blocker_count) {
-  double seconds[SAMPLES];
-  for (int i = 0; i < SAMPLES; i++) {
+  double seconds[MANY_SAMPLES];
+  int taken = 0;
+  while (taken < SAMPLES || (taken < MANY_SAMPLES && count > 1 && seconds[0] < short_seconds)) {
     device_wait();
     repeat(blocker, blocker_count);
-    seconds[i] = time_once(task, count) / count;
+    seconds[taken++] = time_once(task, count) / count;
   }
-  return median(seconds, SAMPLES);
+  return median(seconds, taken);
 }
 
 static double sample_series(Task task) {
