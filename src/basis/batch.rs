@@ -56,12 +56,14 @@ pub struct Recipe {
     pub arguments: Vec<Argument>,
     /// A table that takes the place of the batch's input.
     pub table: Option<Vec<u8>>,
+    /// How many of the kernel's items make one of the caller's.
+    pub pieces_per_item: usize,
 }
 
 impl Recipe {
     /// For a kernel that reads the batch's input.
     pub fn new(spec: Spec, grid: Grid, arguments: Vec<Argument>) -> Self {
-        Self { spec, grid, arguments, table: None }
+        Self { spec, grid, arguments, table: None, pieces_per_item: 1 }
     }
 }
 
@@ -99,6 +101,7 @@ pub struct Launcher {
     shared_bytes: usize,
     arguments: BoundArguments,
     table: Option<Box<dyn Buffer>>,
+    pieces_per_item: usize,
 }
 
 impl Launcher {
@@ -110,6 +113,7 @@ impl Launcher {
             shared_bytes: recipe.spec.block.shared_bytes,
             arguments: BoundArguments::new(&recipe.arguments, jit)?,
             table: recipe.table.map(|table| jit.device().upload(&table)).transpose()?,
+            pieces_per_item: recipe.pieces_per_item,
         })
     }
 
@@ -125,15 +129,17 @@ impl Launcher {
     /// The size of a small batch that has full tiles and a partial one, and that makes a kernel which
     /// loops do so several times within `most_resident` blocks.
     pub(super) fn items_to_exercise(&self, most_resident: usize) -> usize {
-        match self.grid {
+        let pieces = match self.grid {
             Grid::Tiles { items, .. } => 2 * items + items.div_ceil(3),
             Grid::Resident { items, .. } => 4 * most_resident * items + items.div_ceil(3),
             Grid::AtMost(_) => most_resident + 1,
-        }
+        };
+        pieces.div_ceil(self.pieces_per_item)
     }
 
     /// As [`Self::launch`], on a device that runs no more than `most_resident` blocks at once.
     pub(super) unsafe fn launch_within(&self, mut batch: Batch, most_resident: usize) -> Result<()> {
+        batch.num_items *= self.pieces_per_item as u64;
         let num_items = batch.num_items as usize;
         let blocks = match self.grid {
             Grid::Tiles { items, blocks } => num_items.div_ceil(items).saturating_mul(blocks),

@@ -15,7 +15,7 @@ use std::sync::Arc;
 
 use batch::{Batch, Launcher, Recipe};
 pub use definition::{Definition, Mode, Space};
-use matrix::Matrix;
+use matrix::{Matrix, Structure};
 use once_cell::sync::OnceCell;
 
 use crate::device::{Address, Limits};
@@ -71,6 +71,12 @@ pub fn plan(basis: &Definition, mode: Mode, direction: Direction, limits: &Limit
     Ok(match mode {
         Mode::None => copy(),
         Mode::Weight => weight::recipe(basis)?,
+        // Where nodes and points coincide, one flat copy keeps every store aligned.
+        Mode::Interp
+            if basis.space == Space::Tensor && basis.matrix(mode)?.structure(precision) == Structure::Identity =>
+        {
+            Recipe { pieces_per_item: basis.num_nodes(), ..copy() }
+        }
         // A line needs no sum factorisation.
         _ if basis.space != Space::Tensor || basis.dim == 1 => {
             dense::recipe(basis.matrix(mode)?, basis.parts(mode), direction, precision, limits)

@@ -17,10 +17,8 @@ pub fn recipe(basis: &Definition) -> Result<Recipe> {
         table = weights.iter().flat_map(|slower| table.iter().map(move |faster| faster * slower)).collect();
     }
     let block = Block { threads: THREADS, shared_bytes: 0 };
-    Ok(Recipe {
-        spec: Spec::new(REPEAT, "weight".into(), basis.precision, block, 1).int("PER_THREAD", PER_THREAD),
-        grid: Grid::Tiles { items: THREADS * PER_THREAD, blocks: 1 },
-        arguments: vec![Argument::Value((table.len() as u64).to_ne_bytes().into())],
-        table: Some(basis.precision.encode(&table)),
-    })
+    let spec = Spec::new(REPEAT, "weight".into(), basis.precision, block, 1).int("PER_THREAD", PER_THREAD);
+    let grid = Grid::Tiles { items: THREADS * PER_THREAD, blocks: 1 };
+    let length = Argument::Value((table.len() as u64).to_ne_bytes().into());
+    Ok(Recipe { table: Some(basis.precision.encode(&table)), ..Recipe::new(spec, grid, vec![length]) })
 }
