@@ -64,6 +64,25 @@ fn no_benchmark_row_spills_on_sm_90() {
     check_benchmark_rows(90);
 }
 
+/// Every size that these kernels divide by is a constant, and a real division costs some twenty instructions.
+#[test]
+#[ignore = "needs NVRTC"]
+fn tensor_and_dense_kernels_never_divide_at_run_time() {
+    const GETS_PTX: u32 = 91;
+    let (compiler, limits) = (Nvrtc::new(GETS_PTX).unwrap(), Limits::nvidia(90, 132));
+    for row in
+        ["tensor,3,9,10,1,,interp_t", "tensor,3,16,17,1,,deriv", "hcurl,3,45,24,1,,deriv", "h1,3,84,122,1,,deriv_t"]
+    {
+        let code =
+            compiler.compile(&common::spec_of_row(row, Precision::Double, &limits).text(), HEADERS).unwrap().code;
+        let ptx = String::from_utf8(code).unwrap();
+        assert!(ptx.contains(".target sm_90"), "{row}");
+        let is_division = |line: &&str| line.starts_with("div.") || line.starts_with("rem.");
+        let by_register = |line: &&str| line.rsplit(' ').next().is_some_and(|divisor| divisor.starts_with('%'));
+        assert_eq!(ptx.lines().map(str::trim).filter(is_division).find(by_register), None, "{row}");
+    }
+}
+
 #[test]
 #[ignore = "needs NVRTC"]
 fn a_spill_is_seen() {
