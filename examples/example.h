@@ -26,10 +26,14 @@ static inline Ceed example_start(int argc, char **argv) {
   return ceed;
 }
 
+// Set by a static link, which dlsym cannot see into.
+uint64_t FerroceedGetLaunchCount(void) __attribute__((weak));
+
 // Says who did the work, and returns the exit status. With ferroceed loaded, it must have done
 // some.
 static inline int example_finish(Ceed ceed, bool correct) {
   uint64_t (*launches)(void) = dlsym(RTLD_DEFAULT, "FerroceedGetLaunchCount");
+  if (!launches) launches = FerroceedGetLaunchCount;
   CeedDestroy(&ceed);
 
   if (launches) printf("ferroceed launched %llu kernels.\n", (unsigned long long)launches());
