@@ -16,6 +16,17 @@ platform=${CARGO_BUILD_TARGET:-$("$cargo" -vV | sed -n 's/^host: //p')}
   --prefix none --no-dedupe --format '{p}: {l}, {r}' >"$scratch/crates"
 grep -v '^ferroceed ' "$scratch/crates" | sort -u >"$tree/share/doc/ferroceed/CRATES"
 
+# Those licences ask that their text travel with the binaries.
+"$cargo" metadata --locked --manifest-path "$root/Cargo.toml" --format-version 1 --filter-platform "$platform" |
+  grep -o '"manifest_path":"[^"]*"' | cut -d '"' -f 4 >"$scratch/manifests"
+while read -r crate release _; do
+  release=${release#v}
+  manifest=$(grep -F -m 1 -e "/$crate-${release%:}/Cargo.toml" -e "/$crate/Cargo.toml" "$scratch/manifests")
+  for text in "${manifest%/*}"/LICEN[CS]E* "${manifest%/*}"/COPYING* "${manifest%/*}"/NOTICE*; do
+    [ ! -f "$text" ] || install -D -m 644 "$text" "$tree/share/doc/ferroceed/licenses/$crate/${text##*/}"
+  done
+done <"$tree/share/doc/ferroceed/CRATES"
+
 glibc=$(readelf --version-info --wide "$tree/bin/ferroceed" "$tree/lib/$library" |
   sed -n 's/.*Name: GLIBC_\([0-9][0-9.]*\) .*/\1/p' | sort -V | tail -n 1)
 if [ -z "$glibc" ]; then
