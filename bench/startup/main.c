@@ -1,6 +1,6 @@
-// Times a tensor basis from its creation to its first results, and the host's share of later applies.
-// Usage: main [--beside STOCK_RESOURCE] RESOURCE DIM,P,Q...
-// Prints, for each shape: its name, seconds, compiles, and seconds a later apply, then stock's.
+// Times a tensor basis from its creation to its first results, and the host's share of later
+// applies. Usage: main [--beside STOCK_RESOURCE] RESOURCE DIM,P,Q... Prints, for each shape: its
+// name, seconds, compiles, and seconds a later apply, then stock's.
 #include "support/batch.h"
 #include "support/device.h"
 #include "support/harness.h"

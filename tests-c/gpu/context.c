@@ -113,7 +113,8 @@ static void run_behind_slow_kernel(Ceed ceed, Apply apply, Buffers buffers, cuda
     device_copy(kept, late[i], LENGTH);
     device_fill_nan(late[i], LENGTH);
     device_wait();
-    MUST(launch(slow_copy, 1, 1, 1, 1024, 1, 1, 0, stream, (void *[]){&late[i], &kept, &bytes}, NULL));
+    MUST(launch(slow_copy, 1, 1, 1, 1024, 1, 1, 0, stream, (void *[]){&late[i], &kept, &bytes},
+                NULL));
     expect_runs(ceed, &batch);
     const char *wrong = batch_verify(&batch, NUM_ELEM);
     expect(!wrong, "%s", wrong ? wrong : "");
