@@ -90,18 +90,17 @@ template <int THREADS, int MOST, bool ADD, class Scalar, class Value>
 FERROCEED_FN void store_run(Scalar *to, unsigned count, Value value) {
   constexpr int GROUP = lesser(div_ceil(MOST, THREADS), ADD ? 8 : 4);
   Scalar *mine = to + thread_id();
-  const auto store_from = [&](int base, int whole, unsigned end) {
+  const auto store_from = [&](int base, bool is_full) {
     const auto offset = [&](int k) { return base + k * THREADS; };
-    store_group<GROUP, ADD, Scalar>([&](int k) { return mine + offset(k); },
-                                    [&](int k) { return offset(k + 1) <= whole || (offset(k) < MOST && offset(k) + thread_id() < end); },
-                                    [&](int k) { return value(offset(k) + thread_id()); });
+    const auto exists = [&](int k) { return (is_full && offset(k + 1) <= MOST) || (offset(k) < MOST && offset(k) + thread_id() < count); };
+    store_group<GROUP, ADD, Scalar>([&](int k) { return mine + offset(k); }, exists, [&](int k) { return value(offset(k) + thread_id()); });
   };
   if (count == MOST) {
     FERROCEED_UNROLL
-    for (int base = 0; base < MOST; base += GROUP * THREADS) store_from(base, MOST, MOST);
+    for (int base = 0; base < MOST; base += GROUP * THREADS) store_from(base, /*is_full=*/true);
   } else {
     FERROCEED_NO_UNROLL
-    for (unsigned base = 0; base < count; base += GROUP * THREADS) store_from(base, 0, count);
+    for (unsigned base = 0; base < count; base += GROUP * THREADS) store_from(base, /*is_full=*/false);
   }
 }
 

@@ -132,6 +132,24 @@ fn tensor_bases() {
 }
 
 #[test]
+fn padding_does_not_turn_an_infinite_input_into_nan() {
+    for (p, q, family) in [(45, 24, "DenseResident"), (455, 343, "DenseTiled")] {
+        let limits = Limits::nvidia(90, 2);
+        let definition =
+            random_basis(&mut Rng::with_seed(1), Definition::new(Space::H1, Precision::Double, 3, 1, p, q).unwrap());
+        let plan = ferroceed::basis::plan(&definition, Mode::Interp, Direction::Forward, &limits).unwrap();
+        assert!(plan.spec.entry().contains(family));
+        let basis = Basis::new(definition, Arc::new(Jit::new(Box::new(Emulator::new(limits, Order::Forward)))));
+        let (mut input, mut output) = (vec![1.0; p], vec![0.0f64; q]);
+        input[p - 1] = f64::INFINITY;
+        let apply = basis.apply(1, Mode::Interp, Direction::Forward).unwrap();
+        // SAFETY: the arrays hold one element.
+        unsafe { apply.launch(input.as_ptr() as u64, output.as_mut_ptr() as u64) }.unwrap();
+        assert!(output.iter().all(|value| value.is_infinite()), "{family}");
+    }
+}
+
+#[test]
 fn dense_bases() {
     for_cases(30, |case| {
         let random = &mut case.random;

@@ -43,16 +43,17 @@ struct Items {
       const unsigned output = first_output + column;
       Scalar *to = batch.out + (output / LENGTH * batch.num_items + first + row) * LENGTH + output % LENGTH;
       const auto store_from = [&](int base, bool is_full) {
-        store_group<GROUP, Plan::ADD, Scalar>([&](int k) { return to + Index(base + k) * WARPS * LENGTH; },
-                                              [&](int k) { return (is_full && (base + k + 1) * WARPS <= ITEMS) || (base + k < ROWS && row + (base + k) * WARPS < count); },
-                                              [&](int k) { return value((row + (base + k) * WARPS) * STRIDE + column); });
+        const auto offset = [&](int k) { return (base + k) * WARPS; };
+        const auto exists = [&](int k) { return (is_full && offset(k + 1) <= ITEMS) || (offset(k) < ITEMS && offset(k) + row < count); };
+        store_group<GROUP, Plan::ADD, Scalar>([&](int k) { return to + Index(offset(k)) * LENGTH; }, exists,
+                                              [&](int k) { return value((row + offset(k)) * STRIDE + column); });
       };
       if (count == ITEMS) {
         FERROCEED_UNROLL
-        for (int base = 0; base < ROWS; base += GROUP) store_from(base, true);
+        for (int base = 0; base < ROWS; base += GROUP) store_from(base, /*is_full=*/true);
       } else {
         FERROCEED_NO_UNROLL
-        for (int base = 0; row + base * WARPS < count; base += GROUP) store_from(base, false);
+        for (int base = 0; row + base * WARPS < count; base += GROUP) store_from(base, /*is_full=*/false);
       }
     }
   }

@@ -112,6 +112,7 @@ struct DenseResident {
       FERROCEED_UNROLL
       for (int j = 0; j < COLUMN_TILES; j++) {
         const int column = warp.first_column + j * Unit::COLUMNS;
+        // Known when compiling, so that most tiles need no check.
         const bool always_fits = WIDTH - (COLUMN_TILES - 1 - j) * Unit::COLUMNS <= OUT_STRIDE;
         write_c<Unit, OUT_STRIDE>(s_out() + (warp.slice * ITEMS + row) * OUT_STRIDE + column, r_sums[j],
                                   always_fits ? Unit::COLUMNS : OUT_STRIDE - column);

@@ -80,7 +80,7 @@ struct DenseTiled {
   FERROCEED_FN void start_rows(unsigned chunk) const {
     constexpr unsigned LENGTH = Plan::IN_LENGTH, LANES = CHUNK / PIECE, STEP = THREADS / LANES;
     const unsigned row = thread_id() / LANES, column = thread_id() % LANES * PIECE;
-    // The last input fills the last chunk, where it meets zeros in the matrix. A stray NaN would survive those.
+    // The last chunk is padded with the last input, so that no copy needs a check.
     const unsigned input = lesser<unsigned>(chunk * CHUNK + column, IN - PIECE), part = Plan::IN_PARTS > 1 ? input / LENGTH : 0;
     const Scalar *from = args.batch.in + (first + row) * LENGTH + part * ((args.batch.num_items - 1) * LENGTH) + input;
     Scalar *to = s_items(chunk) + row * STRIDE + column;
@@ -113,7 +113,11 @@ struct DenseTiled {
     for (int k = 0; k < DEPTH; k += Unit::DEPTH) {
       Operand r_items[ROW_TILES][Unit::NUM_A];
       FERROCEED_UNROLL
-      for (int i = 0; i < ROW_TILES; i++) read_a<Unit, STRIDE>(r_items[i], s_a + i * Unit::ROWS * STRIDE + k);
+      for (int i = 0; i < ROW_TILES; i++) {
+        read_a<Unit, STRIDE>(r_items[i], s_a + i * Unit::ROWS * STRIDE + k);
+        // Zeros in the matrix are not enough: zero times infinity is NaN.
+        if (k + Unit::DEPTH > DEPTH) zero_inputs_from<Unit>(r_items[i], DEPTH - k);
+      }
       FERROCEED_UNROLL
       for (int j = 0; j < COLUMN_TILES; j++) {
         Operand r_matrix[Unit::NUM_B];

@@ -1,6 +1,6 @@
 // A unit is one warp-wide product, C += A B. A is ROWS items by DEPTH inputs, and B is DEPTH inputs
 // by COLUMNS outputs. Each lane holds a few entries of each; the functions say which.
-// Matrix instructions work in doubles, so floats are widened as they are read, and rounded once at the end.
+// Matrix instructions work in doubles, so floats are widened as they are read, and narrowed as they are written.
 // Mirrors `MatrixUnit` in src/device/limits.rs.
 #pragma once
 
@@ -68,6 +68,12 @@ FERROCEED_FN void read_a(Operand (&a)[Unit::NUM_A], const Scalar *corner) {
     const Entry entry = Unit::a_entry(thread_id() % WARP_SIZE, i);
     a[i] = corner[entry.row * STRIDE + entry.column];
   }
+}
+
+template <class Unit, class Operand>
+FERROCEED_FN void zero_inputs_from(Operand (&a)[Unit::NUM_A], unsigned first) {
+  FERROCEED_UNROLL
+  for (int i = 0; i < Unit::NUM_A; i++) a[i] = Unit::a_entry(thread_id() % WARP_SIZE, i).column < first ? a[i] : 0;
 }
 
 // A lane's share of B, from a matrix with one row for each output, STRIDE apart.

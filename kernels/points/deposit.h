@@ -100,30 +100,32 @@ struct PointsDeposit {
     return most;
   }
 
+  // Threads walk the chunk's slots, element after element, THREADS at a step.
   FERROCEED_FN void start_loading_points(int first_slot) const {
-    const unsigned chunk = cloud.slots_per_chunk, elem_step = Plan::THREADS / chunk, slot_step = Plan::THREADS % chunk;
-    const Index array_size = cloud.array_size();
-    unsigned elem = thread_id() / chunk, slot = thread_id() % chunk;
+    const int chunk = cloud.slots_per_chunk, elem_step = Plan::THREADS / unsigned(chunk), slot_step = Plan::THREADS % unsigned(chunk);
+    unsigned elem = thread_id() / unsigned(chunk);
+    int slot = thread_id() % unsigned(chunk);
     const Index point = (group.first_elem + elem) * cloud.slots + first_slot + slot;
-    const Scalar *x = cloud.x + point, *values = cloud.in + group.first_comp * array_size + point;
+    const Scalar *x = cloud.x + point, *values = cloud.in + group.first_comp * cloud.array_size() + point;
     FERROCEED_NO_UNROLL
     while (elem < group.elems) {
-      if (static_cast<int>(slot) < cloud.count(group.first_elem + elem) - first_slot) {
-        start_gathering<DIM>(s_x(elem, slot), x, array_size);
-        Scalar *to = s_values(elem * group.comps, slot);
-        const Scalar *from = values;
-        unsigned comps = group.comps;
-        FERROCEED_NO_UNROLL
-        do {
-          start_gathering<PARTS>(to, from, cloud.num_comp * array_size);
-          to += cloud.pitch * PARTS, from += array_size;
-        } while (--comps);
-      }
+      if (slot < cloud.count(group.first_elem + elem) - first_slot) start_loading_point(elem, slot, x, values);
       const bool wraps = slot + slot_step >= chunk;
       const int elems = elem_step + wraps, slots = wraps ? slot_step - chunk : slot_step;
       const Index points = Index(elems) * cloud.slots + slots;
       elem += elems, slot += slots, x += points, values += points;
     }
+  }
+
+  FERROCEED_FN void start_loading_point(unsigned elem, unsigned slot, const Scalar *x, const Scalar *values) const {
+    start_gathering<DIM>(s_x(elem, slot), x, cloud.array_size());
+    Scalar *to = s_values(elem * group.comps, slot);
+    unsigned comps = group.comps;
+    FERROCEED_NO_UNROLL
+    do {
+      start_gathering<PARTS>(to, values, cloud.num_comp * cloud.array_size());
+      to += cloud.pitch * PARTS, values += cloud.array_size();
+    } while (--comps);
   }
 
   template <int COUNT>

@@ -67,7 +67,8 @@ fn length(factors: &[usize]) -> Result<usize> {
 /// Plans an apply at the quadrature points.
 pub fn plan(basis: &Definition, mode: Mode, direction: Direction, limits: &Limits) -> Result<Recipe> {
     let precision = basis.precision;
-    let copy = || dense::recipe(&Matrix::new(1, 1, vec![1.0]), 1, direction, precision, limits);
+    let copy_direction = if direction.adds() { direction } else { Direction::Forward };
+    let copy = || dense::recipe(&Matrix::new(1, 1, vec![1.0]), 1, copy_direction, precision, limits);
     Ok(match mode {
         Mode::None => copy(),
         Mode::Weight => weight::recipe(basis)?,
@@ -87,12 +88,14 @@ pub fn plan(basis: &Definition, mode: Mode, direction: Direction, limits: &Limit
 
 /// The other applies that a program is likely to make, once it has made this one.
 fn companions(basis: &Definition, mode: Mode, direction: Direction) -> impl Iterator<Item = (Mode, Direction)> {
+    // Planning copies the matrix, and three huge ones at once could exhaust the host.
+    let is_small = basis.p * basis.q <= 1 << 20;
     let modes = [Mode::Interp, basis.space.derivative()];
     let transpose = if direction.adds() { direction } else { Direction::Transpose };
     // The same mode comes first, in case cores are few.
     let modes = if mode == modes[1] { [mode, Mode::Interp] } else { modes };
     itertools::iproduct!(modes, [Direction::Forward, transpose])
-        .filter(move |&other| modes.contains(&mode) && other != (mode, direction))
+        .filter(move |&other| is_small && modes.contains(&mode) && other != (mode, direction))
 }
 
 /// A basis on a device. Its kernels are built on first use.
@@ -186,5 +189,28 @@ impl Apply<'_> {
         }
         // SAFETY: the caller vouches for the arrays, and the plan is this request's.
         unsafe { self.prepare()?.launch(Batch { input, output, num_items: self.num_items as u64 }) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Direction::{Forward, Transpose};
+    use super::*;
+
+    fn companions_of(size: usize, mode: Mode, direction: Direction) -> Vec<(Mode, Direction)> {
+        companions(&Definition::new(Space::Hcurl, Precision::Double, 3, 1, size, size).unwrap(), mode, direction)
+            .collect()
+    }
+
+    #[test]
+    fn an_apply_brings_its_own_transpose_first_and_then_the_other_mode() {
+        let expected = [(Mode::Curl, Transpose), (Mode::Interp, Forward), (Mode::Interp, Transpose)];
+        assert_eq!(companions_of(20, Mode::Curl, Forward), expected);
+    }
+
+    #[test]
+    fn weights_and_huge_matrices_bring_no_companions() {
+        assert_eq!(companions_of(20, Mode::Weight, Forward), []);
+        assert_eq!(companions_of(4096, Mode::Interp, Forward), []);
     }
 }

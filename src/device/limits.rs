@@ -69,6 +69,8 @@ pub struct Limits {
     pub shared_bytes_per_block: usize,
     /// The fastest product of doubles.
     pub double_unit: MatrixUnit,
+    /// Whether that is the fastest for floats too, once they are widened.
+    pub widens_floats: bool,
 }
 
 impl Limits {
@@ -111,6 +113,7 @@ impl Limits {
                 90 | 100 => MatrixUnit::Mma { rows: 16 },
                 _ => MatrixUnit::Scalar,
             },
+            widens_floats: true,
         }
     }
 
@@ -130,6 +133,7 @@ impl Limits {
             shared_bytes_per_multiprocessor: 64 << 10,
             shared_bytes_per_block: 64 << 10,
             double_unit: if has_double_mfma { MatrixUnit::Mfma } else { MatrixUnit::Scalar },
+            widens_floats: true,
         }
     }
 

@@ -41,6 +41,15 @@ impl Problem {
         self.matrix.rows()
     }
 
+    /// The fastest product that keeps the full precision.
+    pub fn unit(&self, limits: &Limits) -> MatrixUnit {
+        if self.precision == Precision::Double || limits.widens_floats {
+            limits.double_unit
+        } else {
+            MatrixUnit::Scalar
+        }
+    }
+
     /// The type that `unit` multiplies in.
     fn operand(&self, unit: MatrixUnit) -> Precision {
         if unit == MatrixUnit::Scalar { self.precision } else { Precision::Double }

@@ -33,7 +33,7 @@ impl Plan {
     /// The plans whose registers can hold the matrix. There are none without matrix instructions.
     pub fn candidates(problem: &Problem, limits: &Limits) -> Vec<Self> {
         const MOST_WARPS: usize = 16;
-        let unit = limits.double_unit;
+        let unit = problem.unit(limits);
         if unit == MatrixUnit::Scalar {
             return Vec::new();
         }

@@ -33,7 +33,7 @@ impl Plan {
     /// The plans that fit the device.
     pub fn candidates(problem: &Problem, limits: &Limits) -> Vec<Self> {
         const MOST_SUMS: usize = 72;
-        let unit = limits.double_unit;
+        let unit = problem.unit(limits);
         let row_tiles = [16, 32, 64].map(|rows: usize| rows.div_ceil(unit.rows(limits.warp_size)));
         let warps = [(2, 2), (4, 1), (1, 4), (4, 2), (2, 4), (8, 1)];
         iproduct!(warps, row_tiles, 1..=18, [(16, 2), (16, 3), (32, 2)])

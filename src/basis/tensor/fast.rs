@@ -117,7 +117,7 @@ fn turns(problem: &Problem) -> usize {
     let bytes_a_line = (p.pow(dim as u32) + problem.parts() * q.pow(dim as u32)) * precision.bytes() / lines;
     // Interp does little with a line: short ones, or in 3D on their way out.
     let is_interp = problem.grad.is_none();
-    let is_outward_3d = is_interp && dim == 3 && !direction.is_transpose() && lines < 200;
+    let is_outward_3d = is_interp && dim == 3 && !direction.is_transpose() && lines < 14 * 14;
     if bytes_a_line < 24 || (is_outward_3d && precision == Precision::Single) {
         4
     } else if bytes_a_line < 60 || is_outward_3d || (is_interp && p.max(q) <= 4) {

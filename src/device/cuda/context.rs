@@ -126,3 +126,11 @@ impl Context {
         work()
     }
 }
+
+/// A device's name, such as "NVIDIA H200".
+pub(super) fn name(device: CUdevice) -> Result<String> {
+    let mut name = [0u8; 256];
+    // SAFETY: it is a valid place to write, and its last byte is not offered.
+    unsafe { call!(cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as c_int - 1, device))? };
+    Ok(CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned())
+}

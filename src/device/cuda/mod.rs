@@ -34,10 +34,16 @@ impl Cuda {
             shared_bytes_per_multiprocessor: context
                 .attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)?,
             shared_bytes_per_block: context.attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)?,
+            widens_floats: has_fast_doubles(&context::name(context.device)?),
             ..Limits::nvidia(architecture, context.attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT)?)
         };
         Ok(Self { context: Arc::new(context), architecture, limits })
     }
+}
+
+/// Two sm_90 cards are sold with their FP64 units slowed down.
+fn has_fast_doubles(name: &str) -> bool {
+    !name.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| matches!(word, "H20" | "H800"))
 }
 
 impl Device for Cuda {
@@ -80,5 +86,14 @@ impl Device for Cuda {
 
     fn mirrored(&self, length: usize) -> Result<Box<dyn MirroredBuffer>> {
         Ok(Box::new(memory::Mirrored::new(&self.context, length)?))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn cards_with_slow_doubles_are_told_from_their_namesakes() {
+        let names = ["NVIDIA H20", "NVIDIA H20-3e", "NVIDIA H800 PCIe", "NVIDIA H200", "NVIDIA GH200 480GB"];
+        assert_eq!(names.map(super::has_fast_doubles), [false, false, false, true, true]);
     }
 }

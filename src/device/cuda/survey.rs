@@ -1,6 +1,6 @@
 //! The machine's NVIDIA GPUs. It makes no context, which would take memory from the jobs on them.
 
-use std::ffi::{CStr, c_int, c_void};
+use std::ffi::{c_int, c_void};
 
 use super::Nvrtc;
 use super::context::{self, call};
@@ -11,14 +11,10 @@ use crate::library;
 /// Each device's name, with its architecture.
 pub fn devices() -> Result<Vec<(String, u32)>> {
     let describe = |id| {
-        let (mut device, mut name) = (0, [0u8; 256]);
-        // SAFETY: both are valid places to write, and the name's last byte is not offered.
-        unsafe {
-            call!(cuDeviceGet(&mut device, id))?;
-            call!(cuDeviceGetName(name.as_mut_ptr().cast(), name.len() as c_int - 1, device))?;
-        }
-        let name = CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned();
-        Ok((name, context::architecture(device)?))
+        let mut device = 0;
+        // SAFETY: it is a valid place to write.
+        unsafe { call!(cuDeviceGet(&mut device, id))? };
+        Ok((context::name(device)?, context::architecture(device)?))
     };
     (0..context::count_devices()?).map(describe).collect()
 }
