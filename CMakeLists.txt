@@ -33,7 +33,17 @@ add_custom_target(ferroceed-build ALL
   USES_TERMINAL VERBATIM)
 
 if(FERROCEED_INSTALL)
-  install(DIRECTORY "${tree}/" DESTINATION . USE_SOURCE_PERMISSIONS)
+  # Not the tree as a whole, which would reset the modes of the prefix and of the folders that others share.
+  install(PROGRAMS "${tree}/bin/ferroceed" DESTINATION bin)
+  install(PROGRAMS "${library}" DESTINATION lib)
+  install(FILES "${tree}/lib/libferroceed.so.${PROJECT_VERSION_MAJOR}" "${tree}/lib/libferroceed.so" "${archive}"
+    DESTINATION lib)
+  install(FILES "${tree}/include/ferroceed.h" DESTINATION include)
+  install(FILES "${tree}/lib/pkgconfig/ferroceed.pc" "${tree}/lib/pkgconfig/ferroceed-static.pc"
+    DESTINATION lib/pkgconfig)
+  foreach(folder IN ITEMS lib/cmake share/doc)
+    install(DIRECTORY "${tree}/${folder}/ferroceed" DESTINATION ${folder})
+  endforeach()
 endif()
 
 if(NOT CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)

@@ -1,26 +1,24 @@
 #!/bin/sh
-# Usage: install.sh PREFIX
+# Usage: install.sh PREFIX [DESTDIR]
 # Builds ferroceed and lays it out under PREFIX, for make, CMake and dist.sh alike. No file that it
 # writes names PREFIX, so the tree can be moved.
 set -eu
 # shellcheck source=packaging/common.sh
 . "$(dirname -- "$0")/common.sh"
-prefix=$(folder_argument "$@")
+prefix=$(staged_prefix "$@")
 umask 022
 
-if ! command -v "$cargo" >/dev/null; then
-  echo "$cargo was not found: ferroceed needs Rust to build. Under sudo, see docs/install.md." >&2
-  exit 1
-fi
+command -v "$cargo" >/dev/null ||
+  die "$cargo was not found: ferroceed needs Rust to build. Under sudo, see docs/install.md."
+# Before the build, which takes minutes.
+{ mkdir -p "$prefix/lib" && [ -w "$prefix/lib" ]; } ||
+  die "cannot write to $prefix/lib: name a folder of your own, as in make install PREFIX=\$HOME/.local"
 
 # A folder of its own, since target/release holds the library without a soname.
 target=${CARGO_TARGET_DIR:-$root/target}/install
 built=$target/${CARGO_BUILD_TARGET:+$CARGO_BUILD_TARGET/}release
-build() {
-  FERROCEED_SONAME=$soname "$cargo" "$@" --release --locked --manifest-path "$root/Cargo.toml" \
-    --target-dir "$target"
-}
-build build
+build() { "$cargo" "$@" --release --locked --manifest-path "$root/Cargo.toml" --target-dir "$target"; }
+(export FERROCEED_SONAME="$soname" && build build)
 build rustc --lib --features static --crate-type staticlib
 
 # Usage: put MODE SOURCE DESTINATION
@@ -45,7 +43,4 @@ for file in *.pc cmake/*.cmake; do
   esac
 done
 
-cd "$root"
-for file in LICENSE README.md docs/*.* examples/*.[ch]; do
-  put 644 "$file" "share/doc/ferroceed/$file"
-done
+documents | while read -r file; do put 644 "$root/$file" "$docs/$file"; done

@@ -1,16 +1,15 @@
 #!/bin/sh
-# Usage: uninstall.sh PREFIX
-# Removes what install.sh put there, but for the folders that other packages share.
+# Usage: uninstall.sh PREFIX [DESTDIR]
+# Removes what install.sh or the archive put there. Other files stay, even among the examples.
 set -eu
 # shellcheck source=packaging/common.sh
 . "$(dirname -- "$0")/common.sh"
-prefix=$(folder_argument "$@")
+prefix=$(staged_prefix "$@")
 
-if [ ! -e "$prefix/lib/$library" ]; then
-  echo "ferroceed $version is not installed in $prefix" >&2
-  exit 1
-fi
+[ -e "$prefix/lib/$library" ] || die "ferroceed $version is not installed in $prefix"
 cd "$prefix"
-rm -rf lib/cmake/ferroceed share/doc/ferroceed
+documents | while read -r file; do rm -f "$docs/$file"; done
+rm -rf lib/cmake/ferroceed "$docs/CRATES" "$docs/licenses"
+[ ! -d "$docs" ] || find "$docs" -type d -empty -delete
 rm -f bin/ferroceed include/ferroceed.h lib/pkgconfig/ferroceed.pc lib/pkgconfig/ferroceed-static.pc \
   lib/libferroceed.a lib/libferroceed.so "lib/$soname" "lib/$library"
