@@ -52,6 +52,8 @@ else
   echo "SKIP: doctor: make test-c has not linked a program with libferroceed.a"
 fi
 check "a program without libCEED" 3 "*Not checked: *links no libCEED*" doctor env
+check "a script is no fault" 3 "*Not checked: *is a script*name the compiled program*" doctor "$0"
+check "a wrong CEED_DIR is named" 1 "*PROBLEM: CEED_DIR is wrong: *" with CEED_DIR="$scratch/absent"
 check "a missing file, in JSON" 0 "broken problem" field 'verdict + " " + findings[0]["severity"]' doctor "$scratch/absent"
 mkfifo "$scratch/pipe"
 check "a pipe" 1 "*PROBLEM: *is not a file*" doctor "$scratch/pipe"

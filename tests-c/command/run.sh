@@ -34,6 +34,10 @@ for signals in --default-signal --ignore-signal=PIPE,HUP,CHLD --block-signal=USR
 done
 
 check "a missing program" 127 'ferroceed: cannot run "no such program": No such file*' run "no such program"
+check "one in the current folder" 127 '*; for the one in this folder, put ./ before*' \
+  env -C "$programs" "$ferroceed" run through
+echo "#!$scratch/absent" >"$scratch/script" && chmod +x "$scratch/script"
+check "one whose interpreter is missing" 127 '*; the file is there, so its interpreter*' run "$scratch/script"
 check "one that cannot be run" 126 'ferroceed: cannot run "./Cargo.toml": Permission denied*' run ./Cargo.toml
 check "no program" 2 "ferroceed: run needs a program;*" run
 check "an unknown command" 2 'ferroceed: there is no command "walk";*' "$ferroceed" walk

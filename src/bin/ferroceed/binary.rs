@@ -2,6 +2,7 @@
 
 use std::ffi::OsStr;
 use std::fs::File;
+use std::io::Read;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
@@ -82,6 +83,12 @@ impl Binary {
         let Some((_, names)) = self.0.dynamic_symbol_table()? else { return Ok(Vec::new()) };
         offsets.into_iter().map(|offset| names.get(offset as usize).map(str::to_owned)).collect()
     }
+}
+
+/// Whether the file starts with `#!`.
+pub fn is_script(path: &Path) -> bool {
+    let mut start = [0; 2];
+    path.is_file() && File::open(path).and_then(|mut file| file.read_exact(&mut start)).is_ok() && start == *b"#!"
 }
 
 /// The file that a shell would run for this name.

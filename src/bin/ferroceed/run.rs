@@ -49,8 +49,22 @@ pub fn run(library: Option<PathBuf>, program: &OsStr, arguments: &[OsString]) ->
         })
     };
     let error = command.exec();
-    let status = if error.kind() == io::ErrorKind::NotFound { NOT_FOUND } else { CANNOT_RUN };
-    output::fail(&format!("cannot run {program:?}: {error}"), status)
+    let (status, hint) = match error.kind() {
+        io::ErrorKind::NotFound => (NOT_FOUND, hint_for_missing(program)),
+        _ => (CANNOT_RUN, ""),
+    };
+    output::fail(&format!("cannot run {program:?}: {error}{hint}"), status)
+}
+
+fn hint_for_missing(program: &OsStr) -> &'static str {
+    if binary::find_program(program).is_some() {
+        "; the file is there, so its interpreter or loader is not"
+    } else if binary::find_program(Path::new(".").join(program).as_os_str()).is_some() {
+        // `mpirun app` would have found it.
+        "; for the one in this folder, put ./ before its name"
+    } else {
+        ""
+    }
 }
 
 fn warn_if_static(program: &OsStr, arguments: &[OsString]) {

@@ -23,8 +23,12 @@ pub fn resolve(target: Option<&OsStr>, timeout: Duration) -> Result<Vec<PathBuf>
     let Some(name) = name.filter(|&name| name != ANY_LIBCEED || Path::new(name).exists()) else {
         return Ok(vec![ANY_LIBCEED.into()]);
     };
-    let unusable = |why| Finding::problem(why, advice::NAME_A_TARGET);
+    let source = if target.is_none() { "CEED_DIR is wrong: " } else { "" };
+    let unusable = |why| Finding::problem(format!("{source}{why}"), advice::NAME_A_TARGET);
     let path = locate(name).map_err(unusable)?;
+    if binary::is_script(&path) {
+        return Err(Finding::unchecked(format!("{path:?} is a script, which `run` can start"), advice::NAME_A_TARGET));
+    }
     let mut binary = Binary::open(&path).map_err(unusable)?;
     match binary.libceed() {
         Holds::Nothing => {}
