@@ -30,9 +30,7 @@ def coordinates() -> Values:
 class Form:
     """An operator from libCEED's gallery, with its quadrature data."""
 
-    def __init__(
-        self, ceed: libceed.Ceed, build: str, apply: str, size: int, fields: list[str]
-    ) -> None:
+    def __init__(self, ceed: libceed.Ceed, build: str, apply: str, size: int, fields: list[str]) -> None:
         self.ceed = ceed
         mesh, mesh_basis = self.space(DIM)
         length = NUM_ELEM * Q**DIM * size
@@ -42,9 +40,7 @@ class Form:
 
         setup = ceed.Operator(ceed.QFunctionByName(build))
         setup.set_field("dx", mesh, mesh_basis, libceed.VECTOR_ACTIVE)
-        setup.set_field(
-            "weights", libceed.ELEMRESTRICTION_NONE, mesh_basis, libceed.VECTOR_NONE
-        )
+        setup.set_field("weights", libceed.ELEMRESTRICTION_NONE, mesh_basis, libceed.VECTOR_NONE)
         setup.set_field("qdata", points, libceed.BASIS_NONE, libceed.VECTOR_ACTIVE)
         setup.apply(self.vector(coordinates().flatten()), q_data)
 
@@ -56,9 +52,7 @@ class Form:
 
     def space(self, num_comp: int) -> tuple[libceed.ElemRestriction, libceed.Basis]:
         length = num_comp * NUM_NODES
-        restriction = self.ceed.ElemRestriction(
-            NUM_ELEM, P**DIM, num_comp, NUM_NODES, length, element_nodes()
-        )
+        restriction = self.ceed.ElemRestriction(NUM_ELEM, P**DIM, num_comp, NUM_NODES, length, element_nodes())
         basis = self.ceed.BasisTensorH1Lagrange(DIM, num_comp, P, Q, libceed.GAUSS)
         return restriction, basis
 
