@@ -1,5 +1,6 @@
 #include "crew.h"
 
+#include "progress.h"
 #include "timer.h"
 
 #include <errno.h>
@@ -13,7 +14,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { COMPILE_TIMEOUTS = 5, ROWS_PER_LINE = 50 };
+enum { COMPILE_TIMEOUTS = 5 };
 
 typedef enum { ABSENT, STARTING, PREPARING, QUEUING, IN_TURN, FINISHED } State;
 
@@ -30,7 +31,7 @@ static struct {
   sem_t turn;
   Worker workers[MAX_WORKERS];
   Roofline roofline;
-  _Atomic size_t next_row, num_reported;
+  _Atomic size_t next_row;
   _Atomic bool reported[];
 } * crew;
 
@@ -94,10 +95,7 @@ void crew_report(size_t row, Result result) {
   if (crew->reported[row]) return;
   print_result(&table.rows[row], row, result, crew->roofline);
   crew->reported[row] = true;
-
-  const size_t count = ++crew->num_reported;
-  if (count % ROWS_PER_LINE && count < table.count) fputc('.', stderr);
-  else fprintf(stderr, ". %zu of %zu\n", count, table.count);
+  progress_show(&table.rows[row], result);
   if (self) crew_answer_for(self->group);
 }
 
@@ -212,6 +210,7 @@ int crew_run(const Options *run_options, Rows run_table, Work *work) {
   crew = mmap(NULL, sizeof *crew + table.count * sizeof *crew->reported, PROT_READ | PROT_WRITE,
               MAP_SHARED | MAP_ANONYMOUS, -1, 0);
   if (crew == MAP_FAILED || sem_init(&crew->turn, true, 1)) die("cannot share memory");
+  progress_start(table.count);
   if (!options->workers) {
     self = crew->workers;
     return work(options, table, 0);

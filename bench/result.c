@@ -45,8 +45,4 @@ void print_result(const Row *row, size_t place, Result result, Roofline roofline
   if (result.has_memory) printf("%.0f", result.memory_bytes);
   printf(",f%zu,%s,%s,%zu\n", 8 * sizeof(CeedScalar), row->set, row->size, place);
   if (fflush(stdout)) die("cannot write the results");
-
-  if (result.detail)
-    fprintf(stderr, "\n%s%s%s %s: %.160s\n", row->key, row->size[0] ? "," : "", row->size,
-            result.status, result.detail);
 }

@@ -1,6 +1,7 @@
 // Preloaded into the benchmark, this spoils some calls as a broken backend would. FAULT says how.
 // It strikes transposes of bases with two components, and operators.
 #include <ceed.h>
+#include <ceed/backend.h>
 #include <dlfcn.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -24,7 +25,11 @@ int CeedBasisApply(CeedBasis basis, CeedInt num_elem, CeedTransposeMode t_mode,
 
   if (strikes && (fault_is("crash") || (fault_is("late-crash") && calls > 2))) raise(SIGKILL);
   if (strikes && fault_is("hang") && calls > 2) sleep(600);
-  if (strikes && fault_is("refuse")) return CEED_ERROR_BACKEND;
+  if (strikes && fault_is("refuse")) {
+    Ceed ceed;
+    CeedBasisGetCeed(basis, &ceed);
+    return CeedError(ceed, CEED_ERROR_BACKEND, "no %s here", CeedEvalModes[eval_mode]);
+  }
   if (strikes && fault_is("idle")) return CEED_ERROR_SUCCESS;
   const int error = NEXT(CeedBasisApply)(basis, num_elem, t_mode, eval_mode, u, v);
   if (strikes && fault_is("spoil")) spoil(v);

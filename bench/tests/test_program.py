@@ -46,6 +46,13 @@ class Faults(unittest.TestCase):
             with self.subTest(fault):
                 self.assertEqual(statuses(BASIS_ROWS, fault), ["ok", status, "ok", "ok"])
 
+    def test_each_reason_to_refuse_is_said_once_and_each_wrong_row_is_named(self) -> None:
+        rows = [f"--row=tensor,2,2,3,2,,{mode},{size}" for mode in ("interp_t", "deriv_t") for size in (3, 5)]
+        refused = start("--check-only", *rows, fault="refuse")
+        self.assertEqual(refused.stdout.count(",refused,"), 4)
+        self.assertEqual([refused.stderr.count(f"no {mode} here") for mode in ("interpolation", "gradient")], [1, 1])
+        self.assertEqual(start("--check-only", *rows, fault="idle").stderr.count(" wrong: "), 4)
+
     def test_a_hang_costs_only_its_row(self) -> None:
         self.assertEqual(statuses(BASIS_ROWS, "hang", "--timeout", "3"), ["ok", "hung", "ok", "ok"])
 
