@@ -46,7 +46,7 @@ impl Plan {
             is_forward && dim == 2 && row_bytes < 3 * SECTOR_BYTES && !row_bytes.is_multiple_of(SECTOR_BYTES);
         let (lines, turns) = (longest.pow(dim as u32 - 1), turns(problem));
         // Small blocks spread their stores more evenly over time.
-        let wanted_threads = if turns > 2 || (is_forward && (dim == 2 || turns == 2)) { 64 } else { 128 };
+        let wanted_threads = if is_forward && (turns == 2 || (dim == 2 && turns == 1)) { 64 } else { 128 };
         let items = (turns * wanted_threads / lines).max(1);
 
         let mut plan = Self {
