@@ -1,6 +1,6 @@
 // Memory does not grow over many cycles, and a full GPU gives an error that the program survives.
 // On a GPU this must run alone, since it reads and takes the memory of the whole device.
-#include "support/batch.h"
+#include "support/check_batch.h"
 #include "support/device.h"
 #include "support/harness.h"
 #include "support/plugin.h"
@@ -71,16 +71,13 @@ static void test_full_device(Ceed ceed, Buffers buffers) {
   while (held) device_free(hoard[--held]);
 
   expect_success(ceed, batch_run(&batch));
-  const char *wrong = batch_verify(&batch, NUM_ELEM);
-  expect(!wrong, "%s", wrong ? wrong : "");
+  expect_batch_right(&batch, NUM_ELEM);
   batch_close(&batch);
   MUST(CeedBasisDestroy(&basis.handle));
 }
 
 static void test(Ceed ceed) {
-  Buffers buffers;
-  device_select(ceed);
-  if (!buffers_create(&buffers, LENGTH, LENGTH, LENGTH)) die("out of memory");
+  Buffers buffers = buffers_for(ceed, LENGTH);
   test_cycles(ceed, buffers);
   if (device_is_gpu()) test_full_device(ceed, buffers);
   buffers_destroy(&buffers);

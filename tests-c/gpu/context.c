@@ -1,8 +1,7 @@
 // Applies share libCEED's context and its default stream.
-#include "support/batch.h"
+#include "support/check_batch.h"
 #include "support/device.h"
 #include "support/harness.h"
-#include "support/plugin.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -17,21 +16,14 @@ static void *driver_function(const char *name) {
   return function;
 }
 
-static void expect_runs(Ceed ceed, const Batch *batch) {
-  const uint64_t launches = plugin_launches();
-  expect_success(ceed, batch_run(batch));
-  expect(plugin_launches() == launches + 1, "ferroceed did not answer");
-}
-
 static void expect_right(Batch *batch) {
-  const char *wrong = batch_verify(batch, NUM_ELEM);
-  expect(!wrong, "%s", wrong ? wrong : "");
+  expect_batch_right(batch, NUM_ELEM);
   batch_close(batch);
 }
 
 static void run_in_own_context(Ceed ceed, Apply apply, Buffers buffers) {
   Batch batch = batch_open(ceed, apply, buffers);
-  expect_runs(ceed, &batch);
+  expect_we_run(ceed, &batch);
   expect_right(&batch);
 }
 
@@ -48,7 +40,7 @@ static void run_in_foreign_context(Ceed ceed, Apply apply, Buffers buffers) {
   GPU_CALL(GetDevice(&device));
   MUST(get_current(&own));
   MUST(create(&foreign, 0, device));
-  expect_runs(ceed, &batch);
+  expect_we_run(ceed, &batch);
   MUST(get_current(&current));
   expect(current == foreign, "the apply changed the current context");
   MUST(destroy(foreign));
@@ -68,7 +60,7 @@ static void run_behind_slow_write(Ceed ceed, Apply apply, Buffers buffers) {
   device_wait();
   GPU_CALL(LaunchHostFunc(0, stall, NULL));
   device_copy(buffers.u, buffers.x, LENGTH);
-  expect_runs(ceed, &batch);
+  expect_we_run(ceed, &batch);
   expect_right(&batch);
 }
 
@@ -115,9 +107,8 @@ static void run_behind_slow_kernel(Ceed ceed, Apply apply, Buffers buffers, cuda
     device_wait();
     MUST(launch(slow_copy, 1, 1, 1, 1024, 1, 1, 0, stream, (void *[]){&late[i], &kept, &bytes},
                 NULL));
-    expect_runs(ceed, &batch);
-    const char *wrong = batch_verify(&batch, NUM_ELEM);
-    expect(!wrong, "%s", wrong ? wrong : "");
+    expect_we_run(ceed, &batch);
+    expect_batch_right(&batch, NUM_ELEM);
   }
   batch_close(&batch);
   device_free(kept);
@@ -156,9 +147,7 @@ static void check(Ceed ceed, Buffers buffers, Shape shape, const CeedInt *num_po
 static void test(Ceed ceed) {
   CeedInt counts[NUM_ELEM];
   for (CeedInt e = 0; e < NUM_ELEM; e++) counts[e] = random_below(10);
-  Buffers buffers;
-  device_select(ceed);
-  if (!buffers_create(&buffers, LENGTH, LENGTH, LENGTH)) die("out of GPU memory");
+  Buffers buffers = buffers_for(ceed, LENGTH);
 
   check(ceed, buffers, (Shape){TENSOR, HEX, 3, 4, 1, LAGRANGE}, NULL);
   check(ceed, buffers, (Shape){H1, TET, 10, 14, 1, RANDOM}, NULL);

@@ -1,6 +1,6 @@
 // When NVRTC cannot compile a kernel of ours, stock takes the basis over.
 // Run it with refusing_nvrtc.c preloaded, and with FERROCEED_CACHE_DIR=off.
-#include "support/batch.h"
+#include "support/check_batch.h"
 #include "support/check_operator.h"
 #include "support/device.h"
 #include "support/harness.h"
@@ -19,8 +19,7 @@ static void check(Ceed ceed, Buffers buffers, Shape shape) {
                          .t_mode = i % 2 ? CEED_TRANSPOSE : CEED_NOTRANSPOSE};
     Batch batch = batch_open(ceed, apply, buffers);
     expect_success(ceed, batch_run(&batch));
-    const char *wrong = batch_verify(&batch, NUM_ELEM);
-    expect(!wrong, "%s", wrong ? wrong : "");
+    expect_batch_right(&batch, NUM_ELEM);
     batch_close(&batch);
   }
   expect(plugin_launches() == 0, "a kernel of ours ran");
@@ -28,9 +27,7 @@ static void check(Ceed ceed, Buffers buffers, Shape shape) {
 }
 
 static void test(Ceed ceed) {
-  Buffers buffers;
-  device_select(ceed);
-  if (!buffers_create(&buffers, LENGTH, LENGTH, LENGTH)) die("out of GPU memory");
+  Buffers buffers = buffers_for(ceed, LENGTH);
   check(ceed, buffers, (Shape){TENSOR, QUAD, 2, 3, 1, LAGRANGE});
   check(ceed, buffers, (Shape){H1, TRIANGLE, 6, 4, 1, RANDOM});
   buffers_destroy(&buffers);

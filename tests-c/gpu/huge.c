@@ -1,5 +1,5 @@
 // Vectors of more than 2^31 entries, where a 32-bit offset would wrap.
-#include "support/batch.h"
+#include "support/check_batch.h"
 #include "support/device.h"
 #include "support/harness.h"
 #include "support/plugin.h"
@@ -35,8 +35,7 @@ static void check(Ceed ceed, Apply apply) {
   Batch batch = batch_open(ceed, apply, buffers);
   const uint64_t launches = plugin_launches();
   if (expect_success(ceed, batch_run(&batch))) {
-    const char *wrong = batch_verify(&batch, SAMPLES);
-    expect(!wrong, "%s", wrong ? wrong : "");
+    expect_batch_right(&batch, SAMPLES);
     expect(plugin_launches() == launches + 1, "ferroceed did not answer");
   }
   batch_close(&batch);

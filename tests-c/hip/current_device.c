@@ -1,8 +1,7 @@
 // A Ceed keeps to its own device, and leaves the caller's current.
-#include "support/batch.h"
+#include "support/check_batch.h"
 #include "support/device.h"
 #include "support/harness.h"
-#include "support/plugin.h"
 
 enum { NUM_ELEM = 101, LENGTH = 1 << 15 };
 
@@ -16,15 +15,12 @@ static void check(Ceed ceed, Buffers buffers, Shape shape, const CeedInt *num_po
       buffers);
 
   GPU_CALL(SetDevice(!own));
-  const uint64_t launches = plugin_launches();
-  expect_success(ceed, batch_run(&batch));
-  expect(plugin_launches() == launches + 1, "ferroceed did not answer");
+  expect_we_run(ceed, &batch);
   GPU_CALL(GetDevice(&current));
   expect(current == !own, "the apply changed the current device");
   GPU_CALL(SetDevice(own));
 
-  const char *wrong = batch_verify(&batch, NUM_ELEM);
-  expect(!wrong, "%s", wrong ? wrong : "");
+  expect_batch_right(&batch, NUM_ELEM);
   batch_close(&batch);
   MUST(CeedBasisDestroy(&basis.handle));
 }
@@ -40,9 +36,7 @@ static void test(Ceed ceed) {
 
   CeedInt counts[NUM_ELEM];
   for (CeedInt e = 0; e < NUM_ELEM; e++) counts[e] = random_below(10);
-  Buffers buffers;
-  device_select(ceed);
-  if (!buffers_create(&buffers, LENGTH, LENGTH, LENGTH)) die("out of GPU memory");
+  Buffers buffers = buffers_for(ceed, LENGTH);
   check(ceed, buffers, (Shape){H1, TET, 10, 14, 1, RANDOM}, NULL);
   check(ceed, buffers, (Shape){TENSOR, HEX, 2, 2, 1, LAGRANGE}, counts);
   buffers_destroy(&buffers);
