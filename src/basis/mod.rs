@@ -164,7 +164,8 @@ impl Apply<'_> {
         let Basis { definition, jit, launchers, .. } = self.basis;
         let (mode, direction, device) = (self.mode, self.direction, jit.device());
         launchers[mode as usize][direction as usize].get_or_try_init(|| {
-            let (limits, best) = (device.limits(), plan(definition, mode, direction, device.limits())?);
+            let limits = device.limits();
+            let best = plan(definition, mode, direction, limits)?;
             let spec_of = |(mode, direction)| move || Ok(plan(definition, mode, direction, limits)?.spec);
             jit.compile_with(&best.spec, companions(definition, mode, direction).map(spec_of))?;
             self_check::first_sound(

@@ -56,11 +56,11 @@ impl Problem {
     }
 
     /// A specification with what kernels/dense/items.h needs.
-    fn spec(&self, family: Family, block: Block, min_blocks: usize) -> Spec {
+    ///
+    /// Loads of 16 bytes save instructions but bypass the L1 cache, so runs that share a sector fetch it
+    /// twice. Floats always gain by them, and `wide_doubles` says whether doubles do in this kernel.
+    fn spec(&self, family: Family, block: Block, min_blocks: usize, wide_doubles: bool) -> Spec {
         let (in_parts, out_parts) = self.direction.order(1, self.parts);
-        // Loads of 16 bytes bypass the L1 cache, so runs that share a sector fetch it twice. With doubles,
-        // the instructions saved are worth that only in a tiled product of one array.
-        let wide_loads = self.precision == Precision::Single || (family.header == tiled::TILED.header && in_parts == 1);
         let label = format!("{}_to_{}{}", self.inputs(), self.outputs(), self.direction.suffix());
         Spec::new(family, label, self.precision, block, min_blocks)
             .int("IN_PARTS", in_parts)
@@ -68,7 +68,7 @@ impl Problem {
             .int("OUT_PARTS", out_parts)
             .int("OUT_LENGTH", self.outputs() / out_parts)
             .flag("ADD", self.direction.adds())
-            .flag("WIDE_LOADS", wide_loads)
+            .flag("WIDE_LOADS", wide_doubles || self.precision == Precision::Single)
     }
 }
 

@@ -150,7 +150,7 @@ impl Plan {
     pub fn recipe(&self, problem: &Problem, limits: &Limits) -> Recipe {
         let (in_stride, out_stride) = self.strides(problem);
         let spec = problem
-            .spec(RESIDENT, self.block(problem, limits), self.blocks_to_run(problem, limits))
+            .spec(RESIDENT, self.block(problem, limits), self.blocks_to_run(problem, limits), false)
             .alias("Unit", &self.unit.c_type())
             .alias("Operand", problem.operand(self.unit).c_type())
             .int("ROW_WARPS", self.row_warps)

@@ -40,8 +40,10 @@ impl Plan {
 
     /// The kernel and its arguments.
     pub fn recipe(&self, problem: &Problem) -> Recipe {
-        let spec =
-            problem.spec(SMALL, self.block(problem), 1).int("ITEMS", self.items).int("STRIDE", Self::stride(problem));
+        let spec = problem
+            .spec(SMALL, self.block(problem), 1, false)
+            .int("ITEMS", self.items)
+            .int("STRIDE", Self::stride(problem));
         let matrix = Argument::Value(problem.precision.encode(problem.matrix.entries()));
         Recipe::new(spec, Grid::Tiles { items: self.items, blocks: 1 }, vec![matrix])
     }

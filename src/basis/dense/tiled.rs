@@ -8,7 +8,7 @@ use crate::basis::matrix::Matrix;
 use crate::device::{Block, Limits, MatrixUnit};
 use crate::jit::Family;
 
-pub(super) const TILED: Family = Family { header: "dense/tiled.h", template: "DenseTiled" };
+const TILED: Family = Family { header: "dense/tiled.h", template: "DenseTiled" };
 
 /// How a block is laid out.
 #[derive(Clone, Debug)]
@@ -108,8 +108,9 @@ impl Plan {
     /// The kernel and its arguments.
     pub fn recipe(&self, problem: &Problem, limits: &Limits) -> Recipe {
         let (width, stride) = (self.width(), operand_stride(self.chunk));
+        let reads_one_array = !problem.direction.is_transpose() || problem.parts == 1;
         let spec = problem
-            .spec(TILED, self.block(problem, limits), self.blocks_to_run(problem, limits))
+            .spec(TILED, self.block(problem, limits), self.blocks_to_run(problem, limits), reads_one_array)
             .alias("Unit", &self.unit.c_type())
             .alias("Operand", problem.operand(self.unit).c_type())
             .int("ROW_WARPS", self.row_warps)
