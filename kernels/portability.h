@@ -6,7 +6,7 @@
 //   shared_memory                      the block's buffer, aligned to 16 bytes
 //   copy_async, commit_copies,         global to shared; a copy has landed once its thread has
 //     wait_for_copies<PENDING>           waited, and others may read it after the next barrier
-//   mma_*, mfma_*                      FP64 matrix instructions; layouts are in dense/units.h
+//   mma_*, mfma_*                      FP64 matrix instructions; layouts are in stages/units.h
 //   Global<T>                          a pointer to global memory, among the arguments
 //   reread, compute_now                change no value, and keep AMD's compiler from spilling
 #pragma once

@@ -1,4 +1,4 @@
-//! The one error type. Only `ffi` hands it to libCEED.
+//! The one error type. Only `callbacks` hands it to libCEED.
 
 use std::ffi::c_int;
 
@@ -26,6 +26,9 @@ pub enum Error {
     /// A kernel could not be built. The request is sound, so a stock backend may serve it.
     #[error("{0}")]
     Compile(String),
+    /// The host or the device has too little memory, which may pass.
+    #[error("{0}")]
+    OutOfMemory(String),
     /// The device, its driver or ferroceed itself failed.
     #[error("{0}")]
     Backend(String),
@@ -35,14 +38,9 @@ pub enum Error {
 }
 
 impl Error {
-    /// Whether memory ran out, which may pass. Every driver says so in these words, however it joins them.
-    pub fn is_out_of_memory(&self) -> bool {
-        matches!(self, Self::Backend(why) if why.to_lowercase().replace([' ', '_'], "").contains("outofmemory"))
-    }
-
     /// Makes this the kernel's fault, so that another may take its place, unless only memory was lacking.
     pub(crate) fn blame_kernel(self) -> Self {
-        if self.is_out_of_memory() { self } else { Self::Compile(self.to_string()) }
+        if matches!(self, Self::OutOfMemory(_)) { self } else { Self::Compile(self.to_string()) }
     }
 
     /// libCEED's `CeedErrorType` for this error.
@@ -52,7 +50,7 @@ impl Error {
             Self::Incomplete(_) => 3,
             Self::Incompatible(_) => 4,
             Self::Access(_) => 5,
-            Self::Compile(_) | Self::Backend(_) => -2,
+            Self::Compile(_) | Self::OutOfMemory(_) | Self::Backend(_) => -2,
             Self::Unsupported(_) => -3,
             Self::Host(code) => *code,
         }

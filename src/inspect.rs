@@ -4,15 +4,16 @@
 use std::path::PathBuf;
 
 pub use crate::backend::Vendor;
-/// Text that marks a program which links ferroceed statically.
-pub use crate::backend::registry::STOCK_STAYS as LANDMARK;
-use crate::backend::{Resource, registry};
+use crate::backend::{self, Resource};
 use crate::device::emulator::{Emulator, Order};
 use crate::device::{Device, Limits, cuda, hip};
 use crate::error::Result;
 use crate::host::{GenBackend, Host, Located};
 use crate::library::owner;
 pub use crate::library::{Library, address};
+/// Text that marks a program which links ferroceed statically.
+pub use crate::loading::entries::STOCK_STAYS as LANDMARK;
+use crate::loading::registry;
 pub use crate::log::warn;
 use crate::precision::Precision;
 pub use crate::settings::{cache_folder, is_disabled};
@@ -44,7 +45,7 @@ pub fn host() -> Result<HostFacts> {
     let vendors: Vec<_> =
         Vendor::ALL.into_iter().filter(|&vendor| registry::is_built_for(vendor) == Ok(true)).collect();
     if !vendors.is_empty() {
-        registry::check_gen(host)?;
+        backend::check_gen(host)?;
     }
     Ok(HostFacts {
         path: Located::get()?.address("CeedDestroy").and_then(|address| owner(address)).unwrap_or_default(),
@@ -65,7 +66,7 @@ pub fn resources(vendors: &[Vendor]) -> Vec<String> {
 }
 
 /// One vendor's part of the machine.
-pub struct Survey {
+pub struct Inventory {
     /// The driver's library, if the loader finds it.
     pub driver: Option<String>,
     /// The devices, in the order of their ids.
@@ -75,34 +76,34 @@ pub struct Survey {
 }
 
 /// Starts the vendor's driver, which may crash or hang.
-pub fn survey(vendor: Vendor) -> Survey {
+pub fn inventory(vendor: Vendor) -> Inventory {
     fn gather<T>(
         driver: Option<String>,
         devices: Result<Vec<T>>,
         common: T,
         name: impl Fn(&T) -> String,
         compiler: impl Fn(&T) -> Result<String>,
-    ) -> Survey {
+    ) -> Inventory {
         let compilers = match devices.as_deref() {
             Ok([]) | Err(_) => vec![compiler(&common)],
             Ok(devices) => devices.iter().map(compiler).collect(),
         };
-        Survey { driver, devices: devices.map(|devices| devices.iter().map(name).collect()), compilers }
+        Inventory { driver, devices: devices.map(|devices| devices.iter().map(name).collect()), compilers }
     }
     match vendor {
         Vendor::Cuda => gather(
-            cuda::survey::driver(),
-            cuda::survey::devices(),
+            cuda::inventory::driver(),
+            cuda::inventory::devices(),
             (String::new(), 80),
             |(name, architecture)| format!("{name} (sm_{architecture})"),
-            |&(_, architecture)| cuda::survey::compiler(architecture),
+            |&(_, architecture)| cuda::inventory::compiler(architecture),
         ),
         Vendor::Hip => gather(
-            hip::survey::driver(),
-            hip::survey::devices(),
+            hip::inventory::driver(),
+            hip::inventory::devices(),
             ("gfx90a".into(), 64),
             |(target, _)| target.clone(),
-            |(target, warp_size)| hip::survey::compiler(target, *warp_size),
+            |(target, warp_size)| hip::inventory::compiler(target, *warp_size),
         ),
     }
 }

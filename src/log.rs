@@ -6,21 +6,37 @@ use std::io::Write;
 use once_cell::sync::Lazy;
 use parking_lot::Mutex;
 
-use crate::settings;
+use crate::environment::{Choices, OFF, ON, choose, value};
 
 /// How much is printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
+enum Level {
     Off,
     Warn,
     Info,
 }
 
 static LEVEL: Lazy<Level> = Lazy::new(|| {
-    let (level, complaint) = settings::log_level();
+    let (level, complaint) = wanted_level();
     complaint.inspect(|why| print("warning: ", why));
     level
 });
+
+/// With a complaint, if the setting is wrong.
+fn wanted_level() -> (Level, Option<String>) {
+    const NAME: &str = "FERROCEED_LOG";
+    let levels: Choices<_> = &[
+        (Level::Off, &[&["off", "quiet", "silent", "error"], OFF].concat()),
+        (Level::Warn, &["warn", "warning", "warnings"]),
+        (Level::Info, &[&["info", "debug", "trace", "verbose"], ON].concat()),
+    ];
+    // libCEED asks only whether its variable exists.
+    let default = if std::env::var_os("CEED_DEBUG").is_some() { Level::Info } else { Level::Warn };
+    match choose(NAME, value(NAME), levels) {
+        Ok(level) => (level.unwrap_or(default), None),
+        Err(why) => (default, Some(why)),
+    }
+}
 
 /// Whether [`info`] prints.
 pub fn shows_info() -> bool {

@@ -7,7 +7,7 @@ use std::sync::{Barrier, mpsc};
 use std::thread;
 use std::time::{Duration, SystemTime};
 
-use ferroceed::device::Header;
+use ferroceed::device::{Header, Source};
 use ferroceed::error::Error;
 use ferroceed::jit::cache::{DiskCache, Key};
 use proptest::prelude::*;
@@ -17,7 +17,7 @@ use proptest::test_runner::RngSeed;
 const DAY: Duration = Duration::from_secs(24 * 3600);
 
 fn key(number: usize) -> Key {
-    Key::new("compiler", &number.to_string(), &[])
+    Key::new("compiler", &Source::new(number.to_string(), Vec::new()))
 }
 
 fn new_folder() -> (tempfile::TempDir, PathBuf) {
@@ -47,14 +47,16 @@ fn set_age(path: &Path, age: Duration) {
 
 #[test]
 fn every_part_of_the_key_counts() {
-    let header = |name, text| [Header { name, text }];
+    let source = |text: &str, name, header| Source::new(text.into(), vec![Header::new(name, header).unwrap()]);
     let keys = [
-        Key::new("ab", "c", &header("d", "e")),
-        Key::new("a", "bc", &header("d", "e")),
-        Key::new("x", "c", &header("d", "e")),
-        Key::new("ab", "x", &header("d", "e")),
-        Key::new("ab", "c", &header("x", "e")),
-        Key::new("ab", "c", &header("d", "x")),
+        Key::new("ab", &source("c", "d", "e")),
+        Key::new("a", &source("bc", "d", "e")),
+        Key::new("x", &source("c", "d", "e")),
+        Key::new("ab", &source("x", "d", "e")),
+        Key::new("ab", &source("c", "x", "e")),
+        Key::new("ab", &source("c", "d", "x")),
+        Key::new("ab", &Source { defines: vec!["x".into()], ..source("c", "d", "e") }),
+        Key::new("ab", &Source { options: vec!["x".into()], ..source("c", "d", "e") }),
     ];
     for (i, key) in keys.iter().enumerate() {
         assert!(!keys[..i].contains(key), "key {i} repeats another");

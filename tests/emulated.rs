@@ -7,9 +7,10 @@ use std::sync::Arc;
 
 use common::{entry, lagrange, lagrange_basis, random_basis, random_values};
 use fastrand::Rng;
-use ferroceed::basis::{Basis, Definition, Direction, Mode, Space};
+use ferroceed::basis::Basis;
 use ferroceed::device::Limits;
 use ferroceed::device::emulator::{Emulator, Order};
+use ferroceed::element::{Definition, Direction, Mode, Space};
 use ferroceed::jit::Jit;
 use ferroceed::precision::Precision;
 

@@ -6,7 +6,7 @@ mod common;
 use common::{benchmark_specs, one_spec_of_each_kind, spec_of_row};
 use elf::note::Note;
 use ferroceed::device::hip::{Hiprtc, Target};
-use ferroceed::device::{Compiler, Limits, MatrixUnit};
+use ferroceed::device::{Compiler, Limits, MatrixUnit, Source};
 use ferroceed::error::Error;
 use ferroceed::jit::{HEADERS, Spec};
 use ferroceed::precision::Precision;
@@ -31,7 +31,8 @@ impl Gpu {
     /// Compiles the kernels, and checks that each is the one that its plan will launch.
     fn compile(&self, specs: &[Spec]) -> Vec<CompiledKernel> {
         let text = if let [spec] = specs { spec.text() } else { joined(specs) };
-        let compiled = self.compiler.compile(&text, HEADERS).unwrap_or_else(|error| panic!("{error}"));
+        let compiled =
+            self.compiler.compile(&Source::new(text, HEADERS.clone())).unwrap_or_else(|error| panic!("{error}"));
         assert_eq!(compiled.log, "");
         let (target, kernels) = read_code_object(&compiled.code);
         assert_eq!(target, format!("amdgcn-amd-amdhsa--{}", self.target));
@@ -113,10 +114,10 @@ fn every_family_compiles(name: &str) {
     assert_eq!(uses_mfma, ["gfx90a", "gfx942"].contains(&gpu.target.processor()));
 
     // A family is a file with an entry point. The resident one needs matrix instructions.
-    let families = HEADERS.iter().filter(|header| header.text.contains("void run(const Args"));
+    let families = HEADERS.iter().filter(|header| header.text().contains("void run(const Args"));
     let is_missed = |name: &&str| !specs.iter().any(|spec| spec.text().starts_with(&format!("#include \"{name}\"")));
-    let missed: Vec<_> = families.map(|header| header.name).filter(is_missed).collect();
-    assert_eq!(missed, if uses_mfma { &[][..] } else { &["dense/resident.h"] });
+    let missed: Vec<_> = families.map(|header| header.name()).filter(is_missed).collect();
+    assert_eq!(missed, if uses_mfma { &[][..] } else { &["basis/dense_resident.h"] });
 }
 
 fn benchmark_shapes_never_spill(name: &str) {
@@ -153,7 +154,7 @@ fn a_spill_is_seen() {
     let gpu = Gpu::new("gfx90a");
     let text = spec_of_row("tensor,3,12,13,1,,interp", Precision::Double, &gpu.limits).text();
     // Without the hints that are there to prevent it.
-    let compiled = gpu.compiler.compile(&format!("#undef __AMDGCN__\n{text}"), HEADERS).unwrap();
+    let compiled = gpu.compiler.compile(&Source::new(format!("#undef __AMDGCN__\n{text}"), HEADERS.clone())).unwrap();
     assert_ne!(SPILLS.map(|key| read_code_object(&compiled.code).1[0].number(key)), [0; 3]);
 }
 
@@ -170,7 +171,7 @@ fn mfma_on_the_wrong_processor_is_an_error_with_the_log() {
     let mut gpu = Gpu::new("gfx908");
     gpu.limits.double_unit = MatrixUnit::Mfma;
     let spec = spec_of_row("h1,3,35,46,1,,interp", Precision::Double, &gpu.limits);
-    let error = gpu.compiler.compile(&spec.text(), HEADERS).err().unwrap();
+    let error = gpu.compiler.compile(&spec.source()).err().unwrap();
     assert!(
         matches!(&error, Error::Compile(log) if log.contains("mfma_16x16x4") && log.contains("units.h")),
         "{error}"

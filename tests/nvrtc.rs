@@ -14,7 +14,7 @@ use std::thread;
 use elf::ElfBytes;
 use elf::endian::LittleEndian;
 use ferroceed::device::cuda::Nvrtc;
-use ferroceed::device::{Compiler, Limits};
+use ferroceed::device::{Compiler, Limits, Source};
 use ferroceed::error::Error;
 use ferroceed::jit::{HEADERS, Spec};
 use ferroceed::precision::Precision;
@@ -39,7 +39,7 @@ fn check_benchmark_rows(architecture: u32) {
     assert!(texts.len() > 100, "only {} kernels", texts.len());
     let faults_in = |texts: &[(String, String)]| -> Vec<String> {
         let fault = |(entry, text): &(String, String)| {
-            let log = compiler.compile(text, HEADERS).unwrap().log;
+            let log = compiler.compile(&Source::new(text.clone(), HEADERS.clone())).unwrap().log;
             (frames(&log) != [NO_FRAME] || log.contains("warning")).then(|| format!("{entry}: {log}"))
         };
         texts.iter().filter_map(fault).collect()
@@ -73,8 +73,7 @@ fn tensor_and_dense_kernels_never_divide_at_run_time() {
     for row in
         ["tensor,3,9,10,1,,interp_t", "tensor,3,16,17,1,,deriv", "hcurl,3,45,24,1,,deriv", "h1,3,84,122,1,,deriv_t"]
     {
-        let code =
-            compiler.compile(&common::spec_of_row(row, Precision::Double, &limits).text(), HEADERS).unwrap().code;
+        let code = compiler.compile(&common::spec_of_row(row, Precision::Double, &limits).source()).unwrap().code;
         let ptx = String::from_utf8(code).unwrap();
         assert!(ptx.contains(".target sm_90"), "{row}");
         let is_division = |line: &&str| line.starts_with("div.") || line.starts_with("rem.");
@@ -90,12 +89,12 @@ fn a_spill_is_seen() {
     let plan = ferroceed::basis::plan(
         &basis,
         basis.space.derivative(),
-        ferroceed::basis::Direction::Transpose,
+        ferroceed::element::Direction::Transpose,
         &Limits::nvidia(90, 132),
     );
     let mut spec = plan.unwrap().spec;
     spec.min_blocks = 8;
-    let log = Nvrtc::new(90).unwrap().compile(&spec.text(), HEADERS).unwrap().log;
+    let log = Nvrtc::new(90).unwrap().compile(&spec.source()).unwrap().log;
     assert!(frames(&log).iter().any(|frame| *frame != NO_FRAME), "{log}");
 }
 
@@ -105,8 +104,7 @@ fn every_kernel_compiles_in_both_precisions() {
     for precision in [Precision::Single, Precision::Double] {
         let compiler = Nvrtc::new(90).unwrap();
         for spec in common::one_spec_of_each_kind(precision, &Limits::nvidia(90, 132)) {
-            let log =
-                compiler.compile(&spec.text(), HEADERS).unwrap_or_else(|error| panic!("{}: {error}", spec.entry())).log;
+            let log = compiler.compile(&spec.source()).unwrap_or_else(|error| panic!("{}: {error}", spec.entry())).log;
             assert!(!log.contains("warning"), "{}: {log}", spec.entry());
         }
     }
@@ -127,7 +125,7 @@ mod other_gpus {
         let compiler = Nvrtc::new(architecture).unwrap();
         let compile = |spec: Spec| {
             let entry = spec.entry();
-            let compiled = compiler.compile(&spec.text(), HEADERS).unwrap_or_else(|error| panic!("{entry}: {error}"));
+            let compiled = compiler.compile(&spec.source()).unwrap_or_else(|error| panic!("{entry}: {error}"));
             // From 12.8, NVRTC warns of sm_70 itself.
             let is_ours = |line: &str| line.contains("warning") && !line.contains("Architectures prior to");
             assert!(!compiled.log.lines().any(is_ours), "{entry}: {}", compiled.log);

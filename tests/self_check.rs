@@ -6,9 +6,12 @@ use std::sync::Arc;
 
 use common::{lagrange_basis, random_basis, random_values};
 use fastrand::Rng;
-use ferroceed::basis::{Basis, Definition, Direction, Mode, Space};
+use ferroceed::basis::Basis;
 use ferroceed::device::emulator::{Emulator, Order};
-use ferroceed::device::{Address, Block, Buffer, Compiled, Compiler, Device, Header, Kernel, Limits, MirroredBuffer};
+use ferroceed::device::{
+    Address, Block, Buffer, Compiled, Compiler, Device, Header, Kernel, Limits, MirroredBuffer, Source,
+};
+use ferroceed::element::{Definition, Direction, Mode, Space};
 use ferroceed::error::{Error, Result};
 use ferroceed::jit::Jit;
 use ferroceed::precision::Precision;
@@ -38,13 +41,13 @@ struct Record {
     loaded: Vec<String>,
     /// Only the self-check downloads.
     downloads: usize,
-    /// A call that fails once, and its message.
-    failure: Option<(&'static str, &'static str)>,
+    /// A call that fails once, and its error.
+    failure: Option<(&'static str, Error)>,
 }
 
 impl Record {
     fn call(&mut self, name: &str) -> Result<()> {
-        self.failure.take_if(|(call, _)| *call == name).map_or(Ok(()), |(_, why)| Err(Error::Backend(why.into())))
+        self.failure.take_if(|(call, _)| *call == name).map_or(Ok(()), |(_, error)| Err(error))
     }
 }
 
@@ -125,16 +128,17 @@ impl Compiler for FaultyCompiler {
         &self.identity
     }
 
-    fn compile(&self, text: &str, headers: &[Header]) -> Result<Compiled> {
+    fn compile(&self, source: &Source) -> Result<Compiled> {
+        let headers = &source.headers;
         for (right, _) in &self.faults {
-            assert!(headers.iter().any(|header| header.text.contains(right)), "kernels/ no longer has `{right}`");
+            assert!(headers.iter().any(|header| header.text().contains(right)), "kernels/ no longer has `{right}`");
         }
         let spoil = |header: &Header| {
             let text =
-                self.faults.iter().fold(header.text.to_owned(), |text, (right, wrong)| text.replace(right, wrong));
-            Header { name: header.name, text: text.leak() }
+                self.faults.iter().fold(header.text().to_owned(), |text, (right, wrong)| text.replace(right, wrong));
+            Header::new(header.name(), text).unwrap()
         };
-        self.sound.compile(text, &headers.iter().map(spoil).collect::<Vec<_>>())
+        self.sound.compile(&Source { headers: headers.iter().map(spoil).collect(), ..source.clone() })
     }
 }
 
@@ -262,18 +266,18 @@ fn a_basis_with_no_sound_kernel_is_left_to_stock() {
 fn a_passing_failure_is_no_verdict() {
     let request = Request::new(hexahedron(), Mode::Grad, Direction::Forward);
     let failures = [
-        ("upload", "out of memory"),
-        ("download", "unknown error"),
-        ("launch", "hipErrorOutOfMemory"),
-        ("launch", "CUDA_ERROR_OUT_OF_MEMORY"),
+        ("upload", Error::OutOfMemory("out of memory".into())),
+        ("download", Error::Backend("unknown error".into())),
+        ("launch", Error::OutOfMemory("hipErrorOutOfMemory".into())),
+        ("launch", Error::OutOfMemory("CUDA_ERROR_OUT_OF_MEMORY".into())),
     ];
     for request in [request.clone(), request.at_points()] {
         let (right, best) = request.run(true, &[]);
-        for failure in failures {
+        for failure in failures.clone() {
             let (jit, record) = faulty_jit(false, &[]);
             let basis = Basis::new(request.basis.clone(), jit);
-            record.lock().failure = Some(failure);
-            assert_eq!(request.apply(&basis), Err(Error::Backend(failure.1.into())));
+            record.lock().failure = Some(failure.clone());
+            assert_eq!(request.apply(&basis), Err(failure.1));
             assert_eq!(request.apply(&basis), right);
             assert_eq!(record.lock().loaded, best);
         }
@@ -284,7 +288,7 @@ fn a_passing_failure_is_no_verdict() {
 fn a_refused_launch_is_a_verdict() {
     let request = Request::new(hexahedron(), Mode::Grad, Direction::Forward);
     let (jit, record) = faulty_jit(false, &[]);
-    record.lock().failure = Some(("launch", "too many resources requested for launch"));
+    record.lock().failure = Some(("launch", Error::Backend("too many resources requested for launch".into())));
     request.apply(&Basis::new(hexahedron(), jit)).unwrap();
     assert_eq!(record.lock().loaded[1..], ["TensorGeneral"]);
 }

@@ -2,7 +2,7 @@
 //! so that a refused call leaves them as they were.
 
 use super::BasisData;
-use crate::basis::{Direction, Mode};
+use crate::element::{Direction, Mode};
 use crate::error::{Result, ensure};
 use crate::host::{Access, Vector};
 
@@ -10,7 +10,7 @@ impl BasisData {
     pub fn apply(&self, num_elem: i32, mode: Mode, direction: Direction, u: Vector, v: Vector) -> Result<()> {
         // It is a copy in the stock backends that have ApplyAdd, and an error in the older ones.
         ensure!(
-            mode != Mode::None || self.ceed.host.has_apply_add(),
+            mode != Mode::None || self.ceed().host.has_apply_add(),
             Unsupported,
             "a basis does not support {mode} in libCEED 0.12"
         );
@@ -23,11 +23,11 @@ impl BasisData {
 
         let memory = self.engine.resource.memory();
         self.basis.jit().device().while_current(&mut || {
-            if let Some(twin) = self.twin_unless((mode, direction, false), || apply.prepare().map(drop))? {
-                return twin.run(|basis| basis.apply(num_elem, mode, direction, u, v));
+            if let Some(stock) = self.stock_unless((mode, direction, false), || apply.prepare().map(drop))? {
+                return stock.run(|basis| basis.apply(num_elem, mode, direction, u, v));
             }
-            let input = input.map(|u| u.borrow(Access::Read, memory)).transpose()?;
-            let output = v.borrow(output_access(direction), memory)?;
+            let input = input.map(|u| u.array(Access::Read, memory)).transpose()?;
+            let output = v.array(output_access(direction), memory)?;
             // SAFETY: the arrays are on the device, long enough, and of different vectors.
             unsafe { apply.launch(input.as_ref().map_or(0, |input| input.address()), output.address()) }
         })
@@ -54,18 +54,19 @@ impl BasisData {
             if mode == Mode::Weight {
                 return v.fill(1.0);
             }
-            if let Some(twin) = self.twin_unless((mode, direction, true), || apply.prepare().map(drop))? {
+            if let Some(stock) = self.stock_unless((mode, direction, true), || apply.prepare().map(drop))? {
                 let basis = self.basis.definition();
                 ensure!(
                     !(direction.is_transpose() && basis.dim == 1 && basis.num_comp > 1),
                     Backend,
                     "our kernel could not be built, and libCEED's own gets 1D transposes of several components wrong"
                 );
-                return twin.run(|basis| basis.apply_at_points(counts, mode, direction, [x, u, v]));
+                return stock.run(|basis| basis.apply_at_points(counts, mode, direction, [x, u, v]));
             }
-            let read = |vector: Vector| (apply.x_length > 0).then(|| vector.borrow(Access::Read, memory)).transpose();
-            let (x, input) = (read(x)?, read(u)?);
-            let output = v.borrow(output_access(direction), memory)?;
+            let [x, input] = [x, u].map(|vector| (apply.x_length > 0).then_some(vector));
+            let x = x.map(|x| x.array(Access::Read, memory)).transpose()?;
+            let input = input.map(|u| u.array(Access::Read, memory)).transpose()?;
+            let output = v.array(output_access(direction), memory)?;
             let [x, input] = [&x, &input].map(|array| array.as_ref().map_or(0, |array| array.address()));
             // SAFETY: the arrays are on the device and long enough, and the output is no other's vector.
             unsafe { apply.launch(x, input, output.address()) }

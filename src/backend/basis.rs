@@ -5,13 +5,14 @@ use std::sync::Arc;
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 
-use super::ceed::Engine;
+use super::Resource;
+use super::engine::Engine;
 use super::gen_mirror::GenMirror;
-use super::stock::Twin;
-use super::{Resource, registry};
-use crate::basis::{self, Definition, Direction, Mode, Space};
+use super::stock_basis::StockBasis;
+use crate::basis;
+use crate::element::{Definition, Direction, Mode, Space};
 use crate::error::{Error, Result, ensure};
-use crate::host::{self, Ceed, GenBackend, OwnedCeed};
+use crate::host::{self, Ceed, GenBackend, Owned, RawCeed};
 use crate::log;
 
 /// A kernel of a basis: its mode, its direction, and whether it is for arbitrary points.
@@ -23,17 +24,26 @@ pub struct BasisData {
     _gen_mirror: GenMirror,
     pub(super) basis: basis::Basis,
     pub(super) engine: Arc<Engine>,
-    twin: OnceCell<Twin>,
-    /// The kernels that could not be built, whose work the twin does.
+    stock: OnceCell<StockBasis>,
+    /// The kernels that could not be built, whose work that does.
     unbuilt: Mutex<Vec<Kernel>>,
-    handle: host::Basis,
-    /// The basis's own Ceed, which hears of its errors.
-    pub ceed: Ceed,
-    _outermost: Option<OwnedCeed>,
+    handle: host::Basis<'static>,
+    ceed: Ceed<'static>,
+    _outermost: Option<Owned<RawCeed>>,
 }
 
 impl BasisData {
-    pub fn new(ceed: Ceed, engine: &Arc<Engine>, handle: host::Basis, definition: Definition) -> Result<Self> {
+    /// The basis's own Ceed, which hears of its errors.
+    pub fn ceed(&self) -> Ceed<'_> {
+        self.ceed
+    }
+
+    /// # Safety
+    /// The result must be dropped no later than the basis is. `ceed` must be the basis's own, which it keeps alive.
+    pub unsafe fn new(ceed: Ceed, engine: &Arc<Engine>, handle: host::Basis, definition: Definition) -> Result<Self> {
+        // SAFETY: the caller vouches for both.
+        let (ceed, handle) =
+            unsafe { (Ceed::from_raw(ceed.host, ceed.raw()), host::Basis::from_raw(ceed.host, handle.raw())) };
         if let Resource::Gpu(vendor, _) = engine.resource {
             let space = definition.space;
             ensure!(
@@ -43,8 +53,8 @@ impl BasisData {
             );
             let gen_prefix = vendor.prefix("gen");
             if ceed.host.gen_backend == GenBackend::ChecksResource
-                && registry::gen_init(vendor).is_none()
-                && ceed.top()?.resource()? == gen_prefix
+                && !engine.table.shields_gen(vendor)
+                && ceed.top()?.borrow().resource()? == gen_prefix
             {
                 log::warn(&format!(
                     "{gen_prefix} now uses our bases and falls back to slower operators; to avoid that, preload ferroceed into a libCEED linked without -Bsymbolic-functions"
@@ -56,7 +66,7 @@ impl BasisData {
             _gen_mirror: GenMirror::new(engine.resource, handle, &basis)?,
             basis,
             engine: engine.clone(),
-            twin: OnceCell::new(),
+            stock: OnceCell::new(),
             unbuilt: Mutex::default(),
             handle,
             ceed,
@@ -65,12 +75,16 @@ impl BasisData {
     }
 
     /// The stock basis to use, if `prepare` cannot build this kernel now or could not before.
-    pub(super) fn twin_unless(&self, kernel: Kernel, prepare: impl FnOnce() -> Result<()>) -> Result<Option<&Twin>> {
-        if let Some(twin) = self.twin.get().filter(|_| self.unbuilt.lock().contains(&kernel)) {
-            return Ok(Some(twin));
+    pub(super) fn stock_unless(
+        &self,
+        kernel: Kernel,
+        prepare: impl FnOnce() -> Result<()>,
+    ) -> Result<Option<&StockBasis>> {
+        if let Some(stock) = self.stock.get().filter(|_| self.unbuilt.lock().contains(&kernel)) {
+            return Ok(Some(stock));
         }
         let (why, prefix) = match prepare() {
-            Err(Error::Compile(why)) => match Twin::prefix(&self.engine) {
+            Err(Error::Compile(why)) => match StockBasis::prefix(&self.engine) {
                 Some(prefix) => (why, prefix),
                 None => return Err(Error::Compile(why)),
             },
@@ -78,6 +92,8 @@ impl BasisData {
         };
         log::warn(&format!("libCEED's own {prefix} takes over a basis: {why}"));
         self.unbuilt.lock().push(kernel);
-        self.twin.get_or_try_init(|| Twin::new(&prefix, &self.engine, self.handle, self.basis.definition())).map(Some)
+        self.stock
+            .get_or_try_init(|| StockBasis::new(&prefix, &self.engine, self.handle, self.basis.definition()))
+            .map(Some)
     }
 }

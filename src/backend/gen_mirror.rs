@@ -2,10 +2,21 @@
 //! four device arrays from it. That release is frozen, so our data starts with the same layout.
 
 use super::{Resource, Vendor};
-use crate::basis::{self, Space};
+use crate::basis;
 use crate::device::{Address, Buffer};
-use crate::error::Result;
-use crate::host::{self, GenBackend};
+use crate::element::Space;
+use crate::error::{Result, ensure};
+use crate::host::{self, GenBackend, Host};
+
+/// Whether a GPU basis of ours can be kept safe from this host's gen.
+pub fn check_gen(host: &Host) -> Result<()> {
+    ensure!(
+        host.gen_backend != GenBackend::ReadsUnknownLayout,
+        Unsupported,
+        "this libCEED is neither release 0.12.0 nor newer than March 2025, and its gen backend could misread our bases"
+    );
+    Ok(())
+}
 
 #[derive(Default)]
 #[repr(C)]

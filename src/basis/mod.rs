@@ -1,62 +1,23 @@
 //! Bases: each kind checks its input, plans a kernel and launches it. Planning is pure, and nothing
 //! here knows of libCEED's handles.
 
-pub mod batch;
-mod definition;
 pub mod dense;
-pub mod matrix;
 pub mod points;
 mod portable;
-mod self_check;
 pub mod tensor;
 mod weight;
 
 use std::sync::Arc;
 
-use batch::{Batch, Launcher, Recipe};
-pub use definition::{Definition, Mode, Space};
-use matrix::{Matrix, Structure};
 use once_cell::sync::OnceCell;
 
+use crate::check;
 use crate::device::{Address, Limits};
+use crate::element::{Definition, Direction, Matrix, Mode, Space, Structure};
 use crate::error::{Error, Result, ensure};
 use crate::jit::Jit;
+use crate::launch::{Batch, Launcher, Recipe};
 use crate::precision::Precision;
-
-/// Which way a basis is applied.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
-    /// Nodes to points.
-    Forward,
-    /// Points to nodes.
-    Transpose,
-    /// Points to nodes, added to what is there.
-    TransposeAdd,
-}
-
-impl Direction {
-    /// All three.
-    pub const ALL: [Self; 3] = [Self::Forward, Self::Transpose, Self::TransposeAdd];
-
-    /// Whether the input is at the points.
-    pub fn is_transpose(self) -> bool {
-        self != Self::Forward
-    }
-
-    /// Whether the output is read too.
-    pub fn adds(self) -> bool {
-        self == Self::TransposeAdd
-    }
-
-    /// The pair as (input, output).
-    pub fn order<T>(self, nodes: T, points: T) -> (T, T) {
-        if self.is_transpose() { (points, nodes) } else { (nodes, points) }
-    }
-
-    fn suffix(self) -> &'static str {
-        ["", "_t", "_t_add"][self as usize]
-    }
-}
 
 /// The product of some counts, as the length of a vector.
 fn length(factors: &[usize]) -> Result<usize> {
@@ -96,6 +57,12 @@ fn companions(basis: &Definition, mode: Mode, direction: Direction) -> impl Iter
     let modes = if mode == modes[1] { [mode, Mode::Interp] } else { modes };
     itertools::iproduct!(modes, [Direction::Forward, transpose])
         .filter(move |&other| is_small && modes.contains(&mode) && other != (mode, direction))
+}
+
+/// What a self-check that passes vouches for.
+fn case_name(basis: &Definition, mode: Mode, direction: Direction) -> String {
+    let Definition { space, dim, num_comp, p, q, .. } = basis;
+    format!("{space} {dim} {num_comp} {p} {q} {mode} {direction:?}")
 }
 
 /// A basis on a device. Its kernels are built on first use.
@@ -168,14 +135,14 @@ impl Apply<'_> {
             let best = plan(definition, mode, direction, limits)?;
             let spec_of = |(mode, direction)| move || Ok(plan(definition, mode, direction, limits)?.spec);
             jit.compile_with(&best.spec, companions(definition, mode, direction).map(spec_of))?;
-            self_check::first_sound(
+            check::first_sound(
                 jit,
-                (definition, mode, direction),
+                &case_name(definition, mode, direction),
                 best,
                 || portable::plan(definition, mode, direction, limits),
                 |recipe| recipe.spec.clone(),
                 |recipe| Launcher::new(recipe, jit),
-                |launcher| self_check::at_quadrature_points(launcher, definition, mode, direction, device),
+                |launcher| check::at_quadrature_points(launcher, definition, mode, direction, device),
             )
         })
     }
@@ -195,8 +162,8 @@ impl Apply<'_> {
 
 #[cfg(test)]
 mod tests {
-    use super::Direction::{Forward, Transpose};
     use super::*;
+    use crate::element::Direction::{Forward, Transpose};
 
     fn companions_of(size: usize, mode: Mode, direction: Direction) -> Vec<(Mode, Direction)> {
         companions(&Definition::new(Space::Hcurl, Precision::Double, 3, 1, size, size).unwrap(), mode, direction)

@@ -1,11 +1,12 @@
 //! The plainest kernel for each kind of basis: no matrix instructions, no shuffles, and no tuning.
 //! It takes over from one that fails its self-check.
 
-use super::batch::Recipe;
-use super::matrix::Matrix;
-use super::{Definition, Direction, Mode, Space, dense, tensor};
+use super::{dense, tensor};
 use crate::device::{Limits, MatrixUnit};
+use crate::element::Matrix;
+use crate::element::{Definition, Direction, Mode, Space};
 use crate::error::Result;
+use crate::launch::Recipe;
 
 /// As [`super::plan`]. Weights have only one kernel.
 pub fn plan(basis: &Definition, mode: Mode, direction: Direction, limits: &Limits) -> Result<Option<Recipe>> {

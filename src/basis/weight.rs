@@ -1,12 +1,12 @@
 //! Quadrature weights: one element's are multiplied out on the host, and a kernel repeats them.
 
-use super::Definition;
-use super::batch::{Argument, Grid, Recipe};
 use crate::device::Block;
+use crate::element::Definition;
 use crate::error::Result;
 use crate::jit::{Family, Spec};
+use crate::launch::{Argument, Grid, Recipe};
 
-const REPEAT: Family = Family { header: "repeat.h", template: "Repeat" };
+const REPEAT: Family = Family { header: "basis/repeat.h", template: "Repeat" };
 const THREADS: usize = 256;
 const PER_THREAD: usize = 8;
 

@@ -1,6 +1,6 @@
 //! What differs between devices, as data for the planners.
 
-/// A warp-wide matrix product. Mirrors kernels/dense/units.h.
+/// A warp-wide matrix product. Mirrors kernels/stages/units.h.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MatrixUnit {
     /// Plain arithmetic, one product a lane.

@@ -6,11 +6,14 @@ pub mod cuda;
 pub mod emulator;
 pub mod hip;
 mod limits;
+mod mirrored;
 mod rtc;
+mod source;
 
 use std::sync::Arc;
 
 pub use limits::{Limits, MatrixUnit};
+pub use source::{Digest, Header, Source, digest_of};
 
 use crate::error::Result;
 
@@ -57,7 +60,7 @@ pub trait Device: Send + Sync {
 
 /// Turns kernel text into code. It needs no device.
 pub trait Compiler: Send + Sync {
-    /// All that shapes the code besides the text: the compiler's version, the target and the options.
+    /// All that shapes the code besides the source: the compiler's version, the target and the options.
     fn identity(&self) -> &str;
 
     /// Whether several threads can compile at once, each about as fast as alone.
@@ -65,16 +68,8 @@ pub trait Compiler: Send + Sync {
         false
     }
 
-    /// Compiles `text`, which may include any of `headers`.
-    fn compile(&self, text: &str, headers: &[Header]) -> Result<Compiled>;
-}
-
-/// A file that kernel text can include.
-pub struct Header {
-    /// Its name in `#include`.
-    pub name: &'static str,
-    /// Its contents.
-    pub text: &'static str,
+    /// A failure carries the compiler's log.
+    fn compile(&self, source: &Source) -> Result<Compiled>;
 }
 
 /// A compiler's output.
@@ -114,9 +109,9 @@ pub trait Buffer: Send + Sync {
     fn address(&self) -> Address;
 }
 
-/// Device memory with a pinned twin on the host, so that it can be refilled without stalling the device.
+/// Device memory with a pinned copy on the host, so that it can be refilled without stalling the device.
 pub trait MirroredBuffer: Buffer {
-    /// The host's twin, which starts as zeros.
+    /// The host's copy, which starts as zeros.
     fn contents(&self) -> &[i32];
 
     /// Replaces the first values, and queues their upload.

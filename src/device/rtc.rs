@@ -3,7 +3,7 @@
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::ptr::null_mut;
 
-use super::{Compiled, Header};
+use super::{Compiled, Header, Source};
 use crate::error::{Error, Result, ensure};
 
 pub(super) type Handle = *mut c_void;
@@ -37,30 +37,31 @@ impl Rtc {
         Ok(())
     }
 
-    pub fn program(&self, text: &str, headers: &[Header]) -> Result<Program<'_>> {
-        let text = CStrings::new([text])?;
-        let names = CStrings::new(headers.iter().map(|header| header.name))?;
-        let contents = CStrings::new(headers.iter().map(|header| header.text))?;
+    pub fn program(&self, source: &Source) -> Result<Program<'_>> {
+        let text = CStrings::new([source.text.as_str()])?;
+        let names = CStrings::new(source.headers.iter().map(Header::name))?;
+        let contents = CStrings::new(source.headers.iter().map(Header::text))?;
         let mut handle = null_mut();
         // SAFETY: each list has the length given.
         self.check(unsafe {
             let name = self.file_name.as_ptr();
             (self.create)(&mut handle, text.pointers[0], name, names.count(), contents.as_ptr(), names.as_ptr())
         })?;
-        Ok(Program { rtc: self, handle, _sources: [text, names, contents] })
+        Ok(Program { rtc: self, handle, arguments: source.arguments().collect(), _sources: [text, names, contents] })
     }
 }
 
 pub(super) struct Program<'a> {
     rtc: &'a Rtc,
     handle: Handle,
+    arguments: Vec<String>,
     _sources: [CStrings; 3],
 }
 
 impl Program<'_> {
     /// A failure carries the compiler's log.
     pub fn compile(self, options: &[String], code: Output) -> Result<Compiled> {
-        let options = CStrings::new(options.iter().map(String::as_str))?;
+        let options = CStrings::new(options.iter().chain(&self.arguments).map(String::as_str))?;
         // SAFETY: the program is live, and the list has the length given.
         let status = unsafe { (self.rtc.compile)(self.handle, options.count(), options.as_ptr()) };
         let log = String::from_utf8_lossy(&self.read(self.rtc.log)?).trim_end_matches(['\0', '\n']).to_owned();

@@ -5,12 +5,12 @@
 
 use std::ffi::{c_char, c_int};
 
-use super::guard::guard;
-use super::{bases, inits};
-use crate::backend::{Flavor, Resource, Vendor, registry};
+use crate::backend::{Flavor, Resource, Vendor};
+use crate::callbacks::{bases, guard};
 use crate::error::Result;
 use crate::host::{CeedEvalMode, CeedInt, CeedTransposeMode, RawBasis, RawCeed, RawVector};
 use crate::jit;
+use crate::loading::{inits, registry};
 
 fn register(resource: impl FnOnce() -> Result<Resource>) -> c_int {
     // SAFETY: no Ceed is named.

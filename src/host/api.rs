@@ -19,10 +19,6 @@ pub struct RawBasis(pub *mut c_void);
 #[repr(transparent)]
 pub struct RawVector(pub *mut c_void);
 
-impl RawCeed {
-    pub const NULL: Self = Self(std::ptr::null_mut());
-}
-
 /// libCEED's `CeedInt`.
 pub type CeedInt = i32;
 /// libCEED's `CeedTransposeMode`. Not a Rust enum, since C may pass any value.
@@ -56,7 +52,7 @@ macro_rules! linkable_table {
             }
         }
         #[cfg(feature = "static")]
-        super::linked::weak_symbols!(pub(super) fn linked_address: $($name)* $($optional)*);
+        super::weak::weak_symbols!(pub(super) fn linked_address: $($name)* $($optional)*);
     };
 }
 
@@ -77,6 +73,7 @@ linkable_table! {
         fn CeedSetErrorHandler(RawCeed, *const c_void) -> c_int;
         fn CeedGetErrorMessage(RawCeed, *mut *const c_char) -> c_int;
         fn CeedVectorCreate(RawCeed, isize, *mut RawVector) -> c_int;
+        fn CeedVectorReference(RawVector) -> c_int;
         fn CeedVectorDestroy(*mut RawVector) -> c_int;
         fn CeedVectorGetLength(RawVector, *mut isize) -> c_int;
         fn CeedVectorGetState(RawVector, *mut u64) -> c_int;
@@ -96,6 +93,7 @@ linkable_table! {
         fn CeedBasisCreateH1(RawCeed, c_int, CeedInt, CeedInt, CeedInt, Scalars, Scalars, Scalars, Scalars, *mut RawBasis) -> c_int;
         fn CeedBasisCreateHdiv(RawCeed, c_int, CeedInt, CeedInt, CeedInt, Scalars, Scalars, Scalars, Scalars, *mut RawBasis) -> c_int;
         fn CeedBasisCreateHcurl(RawCeed, c_int, CeedInt, CeedInt, CeedInt, Scalars, Scalars, Scalars, Scalars, *mut RawBasis) -> c_int;
+        fn CeedBasisReference(RawBasis) -> c_int;
         fn CeedBasisDestroy(*mut RawBasis) -> c_int;
         fn CeedBasisApply(RawBasis, CeedInt, c_int, c_int, RawVector, RawVector) -> c_int;
         optional fn CeedGetGitVersion(*mut *const c_char) -> c_int;

@@ -6,6 +6,7 @@ mod basis;
 mod ceed;
 #[cfg(not(feature = "static"))]
 mod dynamic;
+mod handle;
 #[cfg(feature = "static")]
 mod linked;
 #[cfg(not(feature = "static"))]
@@ -13,16 +14,19 @@ pub mod scope;
 mod self_test;
 mod vector;
 mod version;
+#[cfg(feature = "static")]
+mod weak;
 
 use std::ffi::{CStr, c_int, c_void};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 pub use api::{CeedEvalMode, CeedInt, CeedTransposeMode, InitFn, RawBasis, RawCeed, RawVector, Scalars};
-pub use basis::{Basis, OwnedBasis};
-pub use ceed::{Ceed, OwnedCeed};
+pub use basis::Basis;
+pub use ceed::Ceed;
 #[cfg(not(feature = "static"))]
 pub use dynamic::Located;
+pub use handle::{Borrowed, Counted, Owned};
 #[cfg(feature = "static")]
 pub use linked::Located;
 use once_cell::sync::OnceCell;
@@ -44,6 +48,18 @@ pub enum GenBackend {
     ReadsUnknownLayout,
 }
 
+/// The handles that stand for no object.
+struct Constants {
+    vector_none: usize,
+    basis_none: usize,
+}
+
+impl Constants {
+    fn contains(&self, address: usize) -> bool {
+        [self.vector_none, self.basis_none].contains(&address)
+    }
+}
+
 /// The libCEED that we serve.
 pub struct Host {
     located: &'static Located,
@@ -52,8 +68,7 @@ pub struct Host {
     set_callback: api::SetCallbackFn,
     set_value: usize,
     store_error: usize,
-    vector_none: usize,
-    basis_none: usize,
+    constants: Constants,
     version: Version,
     counts_references: OnceCell<bool>,
     verdict: OnceCell<Result<()>>,
@@ -83,8 +98,10 @@ impl Host {
                         .ok_or_else(|| lacks("CeedSetBackendFunction"))?,
                     set_value: find("CeedVectorSetValue")? as usize,
                     store_error: find("CeedErrorStore")? as usize,
-                    vector_none: *find("CEED_VECTOR_NONE")?.cast::<usize>(),
-                    basis_none: *find("CEED_BASIS_NONE")?.cast::<usize>(),
+                    constants: Constants {
+                        vector_none: *find("CEED_VECTOR_NONE")?.cast::<usize>(),
+                        basis_none: *find("CEED_BASIS_NONE")?.cast::<usize>(),
+                    },
                     counts_references: OnceCell::new(),
                     verdict: OnceCell::new(),
                     precision: match scalar_type {
@@ -151,10 +168,6 @@ impl Host {
         self.api.CeedBasisApplyAdd.is_some()
     }
 
-    pub fn is_basis_none(&self, basis: RawBasis) -> bool {
-        basis.0 as usize == self.basis_none
-    }
-
     /// Whether getters and `CeedSetDelegate` add a reference. No symbol tells, so this releases a
     /// getter's result and sees whether that destroys the Ceed.
     pub fn counts_references(&'static self) -> Result<bool> {
@@ -164,12 +177,12 @@ impl Host {
             0
         }
         let probe = || {
-            let ceed = OwnedCeed::init(self, "/cpu/self/ref/serial")?;
+            let ceed = Owned::init(self, "/cpu/self/ref/serial")?;
             let mut parent = RawCeed::NULL;
             // SAFETY: the callback has `Destroy`'s type. If the Ceed goes, it is not touched again.
             unsafe {
-                ceed.set_callback(c"Destroy", note_destroyed as *const c_void)?;
-                check((self.api.CeedGetParent)(ceed.raw(), &mut parent))?;
+                ceed.borrow().set_callback(c"Destroy", note_destroyed as *const c_void)?;
+                check((self.api.CeedGetParent)(ceed.borrow().raw(), &mut parent))?;
                 check((self.api.CeedDestroy)(&mut parent))?;
             }
             let is_gone = DESTROYED.load(Ordering::Relaxed);

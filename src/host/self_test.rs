@@ -3,9 +3,8 @@
 
 use std::cell::RefCell;
 use std::ffi::{CStr, c_int, c_void};
-use std::ptr::null_mut;
 
-use super::{Access, Basis, Ceed, Host, Memory, OwnedCeed, RawBasis, RawVector, Scalars, Vector, check, lacks};
+use super::{Access, Basis, Ceed, Host, Memory, Owned, RawVector, Scalars, check, lacks};
 use crate::error::{Error, Result, ensure};
 
 // No two integers of one call are equal, so arguments that change places show.
@@ -91,9 +90,10 @@ extern "C" fn destroy(basis: Pointer) -> c_int {
 /// Fails with what differs.
 pub(super) fn run(host: &'static Host) -> Result<()> {
     host.counts_references()?;
-    let ceed = OwnedCeed::init(host, "/cpu/self/ref/serial")?;
+    let owned = Owned::init(host, "/cpu/self/ref/serial")?;
+    let ceed = owned.borrow();
     ceed.store_errors()?;
-    check_callbacks(*ceed).map_err(|error| ceed.explain(error))
+    check_callbacks(ceed).map_err(|error| ceed.explain(error))
 }
 
 fn check_callbacks(ceed: Ceed) -> Result<()> {
@@ -106,36 +106,33 @@ fn check_callbacks(ceed: Ceed) -> Result<()> {
         (c"BasisCreateHcurl", api.CeedBasisCreateHcurl),
     ];
     for (name, create) in dense {
-        let mut basis = Owned(RawBasis(null_mut()), api.CeedBasisDestroy);
         // SAFETY: the callback reads nothing through its arguments, and the arrays are long enough.
-        unsafe {
+        let basis = unsafe {
             ceed.set_callback(name, create_dense as Pointer)?;
-            check(create(ceed.raw(), QUAD, 1, P, Q, a, b, c, d, &mut basis.0))?;
-        }
-        expect_call(name, &[QUAD, DIM, P, Q], &[a, b, c, d, basis.0.0])?;
+            Owned::create(host, |basis| create(ceed.raw(), QUAD, 1, P, Q, a, b, c, d, basis))?
+        };
+        expect_call(name, &[QUAD, DIM, P, Q], &[a, b, c, d, basis.borrow().raw().0])?;
     }
 
-    let mut basis = Owned(RawBasis(null_mut()), api.CeedBasisDestroy);
-    // SAFETY: as above. `tensor` is not used after `basis` is dropped.
-    let tensor = unsafe {
+    // SAFETY: as above.
+    let basis = unsafe {
         ceed.set_callback(c"BasisCreateTensorH1", create_tensor as Pointer)?;
-        check((api.CeedBasisCreateTensorH1)(ceed.raw(), DIM, 1, P, Q, a, b, c, d, &mut basis.0))?;
-        Basis::from_raw(host, basis.0)
+        Owned::create(host, |basis| (api.CeedBasisCreateTensorH1)(ceed.raw(), DIM, 1, P, Q, a, b, c, d, basis))?
     };
-    let raw = basis.0;
+    let raw = basis.borrow().raw();
     expect_call(c"BasisCreateTensorH1", &[DIM, P, Q], &[a, b, c, d, raw.0])?;
-    check_applies(ceed, tensor, raw)?;
+    check_applies(ceed, basis.borrow())?;
     // SAFETY: the callback reads nothing through its argument.
-    unsafe { tensor.set_callback(ceed, c"Destroy", destroy as Pointer)? };
+    unsafe { basis.borrow().set_callback(ceed, c"Destroy", destroy as Pointer)? };
     drop(basis);
     expect_call(c"Destroy", &[], &[raw.0])
 }
 
-fn check_applies(ceed: Ceed, basis: Basis, raw: RawBasis) -> Result<()> {
-    let api = &ceed.host.api;
+fn check_applies(ceed: Ceed, basis: Basis) -> Result<()> {
+    let (api, raw) = (&ceed.host.api, basis.raw());
     // libCEED 0.12 wants lengths in whole elements.
     let owned = [new_vector(ceed, LENGTH)?, new_vector(ceed, LENGTH)?, new_vector(ceed, (NUM_ELEM * P * P) as usize)?];
-    let [x, u, v] = owned.each_ref().map(|vector| vector.0);
+    let [x, u, v] = owned.each_ref().map(|vector| vector.borrow().raw());
     let counts = [1; NUM_ELEM as usize];
 
     for (name, call) in [(c"Apply", Some(api.CeedBasisApply)), (c"ApplyAdd", api.CeedBasisApplyAdd)] {
@@ -164,27 +161,15 @@ fn check_applies(ceed: Ceed, basis: Basis, raw: RawBasis) -> Result<()> {
 /// A vector with values, which must read back in the precision that libCEED reports.
 fn new_vector(ceed: Ceed, length: usize) -> Result<Owned<RawVector>> {
     let host = ceed.host;
-    let mut owned = Owned(RawVector(null_mut()), host.api.CeedVectorDestroy);
-    // SAFETY: the Ceed is live, and so is the vector while `owned` is. One value is read, of many.
-    let first = unsafe {
-        check((host.api.CeedVectorCreate)(ceed.raw(), length as isize, &mut owned.0))?;
-        let vector = Vector::from_raw(host, owned.0);
-        vector.fill(0.75)?;
-        host.read_scalars(vector.borrow(Access::Read, Memory::Host)?.address() as Scalars, 1)
-    };
+    // SAFETY: the Ceed is live.
+    let owned =
+        unsafe { Owned::create(host, |vector| (host.api.CeedVectorCreate)(ceed.raw(), length as isize, vector))? };
+    owned.borrow().fill(0.75)?;
+    // SAFETY: one value is read, of many.
+    let first = unsafe { host.read_scalars(owned.borrow().array(Access::Read, Memory::Host)?.address() as Scalars, 1) };
     if first == Some(vec![0.75]) {
         Ok(owned)
     } else {
         Err(Error::Unsupported("a vector does not keep its values".into()))
-    }
-}
-
-/// A handle, with the function that releases it.
-struct Owned<T>(T, unsafe extern "C-unwind" fn(*mut T) -> c_int);
-
-impl<T> Drop for Owned<T> {
-    fn drop(&mut self) {
-        // SAFETY: this gives up our own reference. libCEED accepts null.
-        unsafe { self.1(&mut self.0) };
     }
 }

@@ -3,7 +3,7 @@
 use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
 
-use super::{Host, RawVector, check};
+use super::{Borrowed, RawVector, check};
 use crate::device::Address;
 use crate::error::{Result, ensure};
 use crate::precision::Precision;
@@ -24,32 +24,14 @@ pub enum Access {
 }
 
 /// A vector argument, which may be null or `CEED_VECTOR_NONE`.
-#[derive(Clone, Copy)]
-pub struct Vector {
-    host: &'static Host,
-    raw: RawVector,
-}
+pub type Vector<'a> = Borrowed<'a, RawVector>;
 
-impl Vector {
-    /// # Safety
-    /// `raw` must be null, or stay live while the result or a copy of it is used.
-    pub unsafe fn from_raw(host: &'static Host, raw: RawVector) -> Self {
-        Self { host, raw }
-    }
-
-    pub fn raw(self) -> RawVector {
-        self.raw
-    }
-
-    pub fn is_given(self) -> bool {
-        !self.raw.0.is_null() && self.raw.0 as usize != self.host.vector_none
-    }
-
+impl<'a> Vector<'a> {
     pub fn length(self) -> Result<usize> {
         let mut length = 0;
         if self.is_given() {
             // SAFETY: the vector is live.
-            check(unsafe { (self.host.api.CeedVectorGetLength)(self.raw, &mut length) })?;
+            check(unsafe { (self.host.api.CeedVectorGetLength)(self.raw(), &mut length) })?;
         }
         Ok(length.max(0) as usize)
     }
@@ -59,7 +41,7 @@ impl Vector {
         let mut state = 0;
         if self.is_given() {
             // SAFETY: the vector is live.
-            check(unsafe { (self.host.api.CeedVectorGetState)(self.raw, &mut state) })?;
+            check(unsafe { (self.host.api.CeedVectorGetState)(self.raw(), &mut state) })?;
         }
         Ok(state % 2 == 1)
     }
@@ -68,12 +50,12 @@ impl Vector {
         let mut has_values = false;
         if self.is_given() {
             // SAFETY: the vector is live.
-            check(unsafe { (self.host.api.CeedVectorHasValidArray)(self.raw, &mut has_values) })?;
+            check(unsafe { (self.host.api.CeedVectorHasValidArray)(self.raw(), &mut has_values) })?;
         }
         Ok(has_values)
     }
 
-    pub fn borrow(self, access: Access, memory: Memory) -> Result<Array> {
+    pub fn array(self, access: Access, memory: Memory) -> Result<Array<'a>> {
         ensure!(self.is_given(), Incompatible, "a vector is missing");
         let api = &self.host.api;
         let get = match access {
@@ -83,7 +65,7 @@ impl Vector {
         };
         let mut values = null_mut();
         // SAFETY: the vector is live.
-        check(unsafe { get(self.raw, memory as c_int, &mut values) })?;
+        check(unsafe { get(self.raw(), memory as c_int, &mut values) })?;
         Ok(Array { vector: self, access, values })
     }
 
@@ -94,34 +76,36 @@ impl Vector {
         check(unsafe {
             match self.host.precision {
                 Precision::Single => {
-                    std::mem::transmute::<usize, SetValue<f32>>(self.host.set_value)(self.raw, value as f32)
+                    std::mem::transmute::<usize, SetValue<f32>>(self.host.set_value)(self.raw(), value as f32)
                 }
-                Precision::Double => std::mem::transmute::<usize, SetValue<f64>>(self.host.set_value)(self.raw, value),
+                Precision::Double => {
+                    std::mem::transmute::<usize, SetValue<f64>>(self.host.set_value)(self.raw(), value)
+                }
             }
         })
     }
 }
 
 /// A vector's values, given back on drop.
-pub struct Array {
-    vector: Vector,
+pub struct Array<'a> {
+    vector: Vector<'a>,
     access: Access,
     values: *mut c_void,
 }
 
-impl Array {
+impl Array<'_> {
     /// Null for an empty vector.
     pub fn address(&self) -> Address {
         self.values as Address
     }
 }
 
-impl Drop for Array {
+impl Drop for Array<'_> {
     fn drop(&mut self) {
         let api = &self.vector.host.api;
         let restore =
             if self.access == Access::Read { api.CeedVectorRestoreArrayRead } else { api.CeedVectorRestoreArray };
         // SAFETY: this undoes our own borrow.
-        unsafe { restore(self.vector.raw, &mut self.values) };
+        unsafe { restore(self.vector.raw(), &mut self.values) };
     }
 }

@@ -6,15 +6,15 @@ use std::time::Instant;
 
 use once_cell::sync::Lazy;
 
+use super::Spec;
 use super::cache::{DiskCache, Key};
 use super::memo::Memo;
-use super::usage::Usage;
-use super::{HEADERS, Spec};
+use super::record::KernelRecord;
 use crate::device::Compiler;
 use crate::error::Result;
 use crate::{log, settings};
 
-static MEMORY: Lazy<Memo<(String, String), Arc<Code>>> = Lazy::new(Memo::new);
+static MEMORY: Lazy<Memo<Key, Arc<Code>>> = Lazy::new(Memo::new);
 static DISK: Lazy<Option<DiskCache>> = Lazy::new(|| {
     let folder = settings::cache_folder();
     log::info(&folder.as_ref().map_or("disk cache: off".into(), |folder| format!("disk cache: {folder:?}")));
@@ -24,28 +24,29 @@ static DISK: Lazy<Option<DiskCache>> = Lazy::new(|| {
 /// A compiled kernel.
 pub struct Code {
     pub bytes: Vec<u8>,
-    pub usage: Arc<Usage>,
+    pub record: Arc<KernelRecord>,
 }
 
 impl Code {
     /// Calls `before_compiling` if neither cache has it.
     pub fn obtain(compiler: &dyn Compiler, spec: &Spec, before_compiling: impl FnOnce()) -> Result<Arc<Self>> {
-        let text = spec.text();
-        MEMORY.get((compiler.identity().to_owned(), text.clone()), || {
+        let source = spec.source();
+        let key = Key::new(compiler.identity(), &source);
+        MEMORY.get(key, || {
             log::info(&format!("compiler: {}", compiler.identity()));
             let mut compile_time = None;
             let compile = || {
                 before_compiling();
                 let start = Instant::now();
-                let compiled = compiler.compile(&text, HEADERS)?;
+                let compiled = compiler.compile(&source)?;
                 compile_time = Some(start.elapsed());
                 Ok(compiled.code)
             };
             let bytes = match &*DISK {
-                Some(disk) => disk.get(&Key::new(compiler.identity(), &text, HEADERS), compile),
+                Some(disk) => disk.get(&key, compile),
                 None => compile(),
             }?;
-            Ok(Arc::new(Self { bytes, usage: Usage::new(spec.entry(), compile_time) }))
+            Ok(Arc::new(Self { bytes, record: KernelRecord::new(spec.entry(), compile_time) }))
         })
     }
 
@@ -82,7 +83,7 @@ mod tests {
     use parking_lot::{Condvar, Mutex};
 
     use super::*;
-    use crate::device::{Block, Compiled, Header};
+    use crate::device::{Block, Compiled, Source};
     use crate::error::{Error, ensure};
     use crate::jit::Family;
     use crate::precision::Precision;
@@ -115,13 +116,13 @@ mod tests {
             true
         }
 
-        fn compile(&self, text: &str, _: &[Header]) -> Result<Compiled> {
+        fn compile(&self, source: &Source) -> Result<Compiled> {
             let mut started = self.started.lock();
             *started += 1;
             self.arrival.notify_all();
             self.arrival.wait_while_for(&mut started, |started| *started < self.quorum, Duration::from_secs(20));
             ensure!(*started >= self.quorum, Compile, "compiled alone");
-            ensure!(!text.contains("bad"), Compile, "refused");
+            ensure!(!source.text.contains("bad"), Compile, "refused");
             Ok(Compiled { code: vec![1], log: String::new() })
         }
     }

@@ -4,8 +4,8 @@ pub mod cache;
 mod code;
 mod headers;
 mod memo;
+mod record;
 mod spec;
-mod usage;
 
 use std::collections::HashSet;
 use std::mem::MaybeUninit;
@@ -16,19 +16,19 @@ pub use headers::HEADERS;
 use memo::Memo;
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
+use record::KernelRecord;
+pub use record::{compile_count, launch_count, uncounted};
 pub use spec::{Family, Spec};
-use usage::Usage;
-pub use usage::{compile_count, launch_count, uncounted};
 
-use crate::device::{Block, Compiler, Device, Kernel};
+use crate::device::{Block, Compiler, Device, Digest, Kernel};
 use crate::error::{Result, ensure};
 
 /// A device, with the kernels loaded on it.
 pub struct Jit {
     device: Box<dyn Device>,
     compiler: OnceCell<Arc<dyn Compiler>>,
-    loaded: Memo<(String, Block), Arc<Loaded>>,
-    passed: Mutex<HashSet<(String, String)>>,
+    loaded: Memo<(Digest, Block), Arc<Loaded>>,
+    passed: Mutex<HashSet<(Digest, String)>>,
 }
 
 impl Jit {
@@ -44,22 +44,22 @@ impl Jit {
 
     /// Whether the kernel has passed its self-check for this case, on this device.
     pub fn has_passed(&self, spec: &Spec, case: &str) -> bool {
-        self.passed.lock().contains(&(spec.text(), case.to_owned()))
+        self.passed.lock().contains(&(spec.source().digest(), case.to_owned()))
     }
 
     /// See [`Self::has_passed`].
     pub fn note_pass(&self, spec: &Spec, case: &str) {
-        self.passed.lock().insert((spec.text(), case.to_owned()));
+        self.passed.lock().insert((spec.source().digest(), case.to_owned()));
     }
 
     /// The kernel, compiled once a process and loaded once a device.
     pub fn kernel(&self, spec: &Spec) -> Result<Arc<Loaded>> {
-        let loaded = self.loaded.get((spec.text(), spec.block), || {
+        let loaded = self.loaded.get((spec.source().digest(), spec.block), || {
             let code = Code::obtain(self.compiler()?, spec, || ())?;
             let kernel = self.device.load(&code.bytes, &spec.entry(), spec.block)?;
-            Ok(Arc::new(Loaded { kernel, usage: code.usage.clone() }))
+            Ok(Arc::new(Loaded { kernel, record: code.record.clone() }))
         })?;
-        loaded.usage.count_request();
+        loaded.record.count_request();
         Ok(loaded)
     }
 
@@ -82,7 +82,7 @@ impl Jit {
 /// A kernel on its device.
 pub struct Loaded {
     kernel: Box<dyn Kernel>,
-    usage: Arc<Usage>,
+    record: Arc<KernelRecord>,
 }
 
 impl Loaded {
@@ -110,7 +110,7 @@ impl Loaded {
         args[..head.len()].copy_from_slice(head);
         args[head.len()..][..tail.len()].copy_from_slice(tail);
         // First, since an atomic would wait for the driver's writes to the device to drain.
-        self.usage.count_call();
+        self.record.count_call();
         // SAFETY: the caller vouches for the arguments.
         unsafe { self.kernel.launch(blocks as u32, shared_bytes, args) }
     }

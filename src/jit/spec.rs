@@ -1,6 +1,7 @@
 //! A kernel's specification: a template from kernels/, and the `Plan` struct that it is given.
 
-use crate::device::Block;
+use super::headers::HEADERS;
+use crate::device::{Block, Source};
 use crate::precision::Precision;
 
 /// A kernel template.
@@ -60,6 +61,11 @@ impl Spec {
     }
 
     /// What the compiler is given.
+    pub fn source(&self) -> Source {
+        Source::new(self.text(), HEADERS.clone())
+    }
+
+    /// The source's main file.
     pub fn text(&self) -> String {
         let Family { header, template } = self.family;
         format!(

@@ -5,9 +5,9 @@
 
 use std::f64::consts::PI;
 
-use ferroceed::basis::matrix::Matrix;
-use ferroceed::basis::{Definition, Direction, Mode, Space, points};
+use ferroceed::basis::points;
 use ferroceed::device::Limits;
+use ferroceed::element::{Definition, Direction, Matrix, Mode, Space};
 use ferroceed::jit::Spec;
 use ferroceed::precision::Precision;
 

@@ -5,11 +5,11 @@ pub mod resident;
 pub mod small;
 pub mod tiled;
 
-use super::Direction;
-use super::batch::Recipe;
-use super::matrix::Matrix;
 use crate::device::{Block, Limits, MatrixUnit};
+use crate::element::Direction;
+use crate::element::Matrix;
 use crate::jit::{Family, Spec};
+use crate::launch::{Recipe, SharedTable};
 use crate::precision::Precision;
 
 /// One way to apply a dense basis.
@@ -55,14 +55,21 @@ impl Problem {
         if unit == MatrixUnit::Scalar { self.precision } else { Precision::Double }
     }
 
-    /// A specification with what kernels/dense/items.h needs.
+    /// A specification with what kernels/basis/rows.h needs.
     ///
     /// Loads of 16 bytes save instructions but bypass the L1 cache, so runs that share a sector fetch it
     /// twice. Floats always gain by them, and `wide_doubles` says whether doubles do in this kernel.
-    fn spec(&self, family: Family, block: Block, min_blocks: usize, wide_doubles: bool) -> Spec {
+    fn spec(
+        &self,
+        family: Family,
+        (shared, threads): (SharedTable, usize),
+        min_blocks: usize,
+        wide_doubles: bool,
+    ) -> Spec {
         let (in_parts, out_parts) = self.direction.order(1, self.parts);
         let label = format!("{}_to_{}{}", self.inputs(), self.outputs(), self.direction.suffix());
-        Spec::new(family, label, self.precision, block, min_blocks)
+        shared
+            .describe(Spec::new(family, label, self.precision, shared.block(threads), min_blocks))
             .int("IN_PARTS", in_parts)
             .int("IN_LENGTH", self.inputs() / in_parts)
             .int("OUT_PARTS", out_parts)
@@ -79,8 +86,10 @@ fn operand_stride(length: usize) -> usize {
 
 /// Cycles of a multiprocessor for one item: about the largest of `bounds`, and more where they are close.
 ///
-/// The planners' bounds are counts of products and of memory accesses. Their weights were fitted to
-/// timings of some 1,500 plans on an H200, and serve only to rank plans.
+/// The planners' bounds are counts of products and of memory accesses, and serve only to rank plans. Their
+/// weights were chosen so that, among timings of some 1,500 plans on an H200, the cheapest plan of each
+/// benchmark shape is close to its fastest. No script of that fit exists. To change one, time every plan
+/// from `candidates` on the dense rows of bench/, and keep the change only if the plans it picks are faster.
 fn cycles(problem: &Problem, bounds: &[f64]) -> f64 {
     const SHARPNESS: i32 = 5;
     let doubles = |values: usize| (values * problem.precision.bytes()) as f64 / 8.0;

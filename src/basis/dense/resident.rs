@@ -1,14 +1,14 @@
-//! The plan for kernels/dense/resident.h.
+//! The plan for kernels/basis/dense_resident.h.
 
 use itertools::iproduct;
 
 use super::{Problem, blocks_to_run, cycles, operand_stride};
-use crate::basis::batch::{Argument, Grid, Recipe};
-use crate::basis::matrix::Matrix;
-use crate::device::{Block, Limits, MatrixUnit};
+use crate::device::{Limits, MatrixUnit};
+use crate::element::Matrix;
 use crate::jit::Family;
+use crate::launch::{Argument, Grid, Recipe, SharedTable};
 
-const RESIDENT: Family = Family { header: "dense/resident.h", template: "DenseResident" };
+const RESIDENT: Family = Family { header: "basis/dense_resident.h", template: "DenseResident" };
 
 /// How a block is laid out.
 #[derive(Clone, Debug)]
@@ -120,20 +120,20 @@ impl Plan {
         (operand_stride(self.padded_inputs(problem)), problem.outputs().min(self.width(problem)) | 1)
     }
 
-    /// The block's size.
-    pub fn block(&self, problem: &Problem, limits: &Limits) -> Block {
-        let (in_stride, out_stride) = self.strides(problem);
-        Block {
-            threads: self.warps() * limits.warp_size,
-            shared_bytes: self.items(limits)
-                * (self.stages * in_stride + self.depth_warps * out_stride)
-                * problem.precision.bytes(),
-        }
+    fn shared(&self, problem: &Problem, limits: &Limits) -> SharedTable {
+        let ((in_stride, out_stride), items) = (self.strides(problem), self.items(limits));
+        SharedTable::new(problem.precision)
+            .then("Inputs", self.stages * items * in_stride)
+            .then("Outputs", self.depth_warps * items * out_stride)
+    }
+
+    fn threads(&self, limits: &Limits) -> usize {
+        self.warps() * limits.warp_size
     }
 
     /// How many blocks run on a multiprocessor.
     pub fn blocks_to_run(&self, problem: &Problem, limits: &Limits) -> usize {
-        let block = self.block(problem, limits);
+        let block = self.shared(problem, limits).block(self.threads(limits));
         let columns = self.column_tiles(problem) * self.unit.columns();
         let rows = self.depth_tiles(problem) * self.unit.depth() + self.unit.rows(limits.warp_size);
         // The compiler keeps the place of each value that a thread copies.
@@ -150,7 +150,12 @@ impl Plan {
     pub fn recipe(&self, problem: &Problem, limits: &Limits) -> Recipe {
         let (in_stride, out_stride) = self.strides(problem);
         let spec = problem
-            .spec(RESIDENT, self.block(problem, limits), self.blocks_to_run(problem, limits), false)
+            .spec(
+                RESIDENT,
+                (self.shared(problem, limits), self.threads(limits)),
+                self.blocks_to_run(problem, limits),
+                false,
+            )
             .alias("Unit", &self.unit.c_type())
             .alias("Operand", problem.operand(self.unit).c_type())
             .int("ROW_WARPS", self.row_warps)

@@ -1,11 +1,11 @@
-//! The plan for kernels/dense/small.h.
+//! The plan for kernels/basis/dense_small.h.
 
 use super::Problem;
-use crate::basis::batch::{Argument, Grid, Recipe};
-use crate::device::{Block, Limits};
+use crate::device::Limits;
 use crate::jit::Family;
+use crate::launch::{Argument, Grid, Recipe, SharedTable};
 
-const SMALL: Family = Family { header: "dense/small.h", template: "DenseSmall" };
+const SMALL: Family = Family { header: "basis/dense_small.h", template: "DenseSmall" };
 
 /// How a block is laid out.
 #[derive(Clone, Debug)]
@@ -26,7 +26,7 @@ impl Plan {
         let fits = inputs * outputs * problem.precision.bytes() <= MOST_BYTES && inputs.max(outputs) <= LONGEST_ROW;
         let threads = 128;
         let plan = Self { items: threads * (64 / (inputs.max(outputs) * problem.precision.bytes())).max(1), threads };
-        (fits && limits.blocks_that_fit(plan.block(problem), 1) > 0).then_some(plan)
+        (fits && limits.blocks_that_fit(plan.shared(problem).block(threads), 1) > 0).then_some(plan)
     }
 
     /// Odd, so that threads in neighbouring rows use different banks.
@@ -34,14 +34,14 @@ impl Plan {
         problem.inputs().max(problem.outputs()) | 1
     }
 
-    fn block(&self, problem: &Problem) -> Block {
-        Block { threads: self.threads, shared_bytes: self.items * Self::stride(problem) * problem.precision.bytes() }
+    fn shared(&self, problem: &Problem) -> SharedTable {
+        SharedTable::new(problem.precision).then("Items", self.items * Self::stride(problem))
     }
 
     /// The kernel and its arguments.
     pub fn recipe(&self, problem: &Problem) -> Recipe {
         let spec = problem
-            .spec(SMALL, self.block(problem), 1, false)
+            .spec(SMALL, (self.shared(problem), self.threads), 1, false)
             .int("ITEMS", self.items)
             .int("STRIDE", Self::stride(problem));
         let matrix = Argument::Value(problem.precision.encode(problem.matrix.entries()));

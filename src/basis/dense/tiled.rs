@@ -1,14 +1,14 @@
-//! The plan for kernels/dense/tiled.h, which takes any matrix on any device.
+//! The plan for kernels/basis/dense_tiled.h, which takes any matrix on any device.
 
 use itertools::iproduct;
 
 use super::{Problem, blocks_to_run, cycles, operand_stride};
-use crate::basis::batch::{Argument, Grid, Recipe};
-use crate::basis::matrix::Matrix;
-use crate::device::{Block, Limits, MatrixUnit};
+use crate::device::{Limits, MatrixUnit};
+use crate::element::Matrix;
 use crate::jit::Family;
+use crate::launch::{Argument, Grid, Recipe, SharedTable};
 
-const TILED: Family = Family { header: "dense/tiled.h", template: "DenseTiled" };
+const TILED: Family = Family { header: "basis/dense_tiled.h", template: "DenseTiled" };
 
 /// How a block is laid out.
 #[derive(Clone, Debug)]
@@ -73,7 +73,7 @@ impl Plan {
 
     /// Values that a thread sums.
     fn sums(&self, limits: &Limits) -> usize {
-        self.items(limits) * self.width() / (self.row_warps * self.column_warps * limits.warp_size)
+        self.items(limits) * self.width() / self.threads(limits)
     }
 
     /// Items a block.
@@ -90,19 +90,21 @@ impl Plan {
         self.width() | 1
     }
 
-    /// The block's size.
-    pub fn block(&self, problem: &Problem, limits: &Limits) -> Block {
+    fn shared(&self, problem: &Problem, limits: &Limits) -> SharedTable {
         let items = self.items(limits);
-        let values = (self.stages * (items + self.width()) * operand_stride(self.chunk)).max(items * self.out_stride());
-        Block {
-            threads: self.row_warps * self.column_warps * limits.warp_size,
-            shared_bytes: values * problem.precision.bytes(),
-        }
+        SharedTable::new(problem.precision)
+            .then("Chunks", self.stages * (items + self.width()) * operand_stride(self.chunk))
+            .or_later("Results", items * self.out_stride())
+    }
+
+    fn threads(&self, limits: &Limits) -> usize {
+        self.row_warps * self.column_warps * limits.warp_size
     }
 
     /// How many blocks run on a multiprocessor.
     pub fn blocks_to_run(&self, problem: &Problem, limits: &Limits) -> usize {
-        blocks_to_run(limits, self.block(problem, limits), 60 + problem.operand(self.unit).registers(self.sums(limits)))
+        let block = self.shared(problem, limits).block(self.threads(limits));
+        blocks_to_run(limits, block, 60 + problem.operand(self.unit).registers(self.sums(limits)))
     }
 
     /// The kernel and its arguments.
@@ -110,7 +112,12 @@ impl Plan {
         let (width, stride) = (self.width(), operand_stride(self.chunk));
         let reads_one_array = !problem.direction.is_transpose() || problem.parts == 1;
         let spec = problem
-            .spec(TILED, self.block(problem, limits), self.blocks_to_run(problem, limits), reads_one_array)
+            .spec(
+                TILED,
+                (self.shared(problem, limits), self.threads(limits)),
+                self.blocks_to_run(problem, limits),
+                reads_one_array,
+            )
             .alias("Unit", &self.unit.c_type())
             .alias("Operand", problem.operand(self.unit).c_type())
             .int("ROW_WARPS", self.row_warps)

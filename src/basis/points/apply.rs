@@ -3,10 +3,12 @@
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 
-use super::counts::{Counts, Survey};
+use super::counts::{Counts, Summary};
 use super::{Launcher, Plan, Problem};
-use crate::basis::{Basis, Direction, Mode, Space, companions, length, self_check};
+use crate::basis::{Basis, case_name, companions, length};
+use crate::check;
 use crate::device::Address;
+use crate::element::{Direction, Mode, Space};
 use crate::error::{Result, ensure};
 
 /// What a basis keeps between applies at points.
@@ -37,8 +39,8 @@ impl Basis {
         basis.check_mode(mode, direction)?;
 
         // Forward kernels fill every slot, so they need only the largest count.
-        let survey = Survey::of(counts, self.points.counts.lock().uploaded().filter(|_| direction.is_transpose()))?;
-        let num_slots = length(&[counts.len(), survey.largest])?;
+        let summary = Summary::of(counts, self.points.counts.lock().uploaded().filter(|_| direction.is_transpose()))?;
+        let num_slots = length(&[counts.len(), summary.largest])?;
         let at_nodes = length(&[counts.len(), basis.num_comp, basis.num_nodes()])?;
         let (x_length, (input_length, output_length)) = match mode {
             Mode::Weight => (0, (0, num_slots)),
@@ -47,7 +49,7 @@ impl Basis {
                 direction.order(at_nodes, length(&[num_slots, basis.num_comp, basis.parts(mode)])?),
             ),
         };
-        Ok(ApplyAtPoints { basis: self, mode, direction, counts, survey, x_length, input_length, output_length })
+        Ok(ApplyAtPoints { basis: self, mode, direction, counts, summary, x_length, input_length, output_length })
     }
 }
 
@@ -57,7 +59,7 @@ pub struct ApplyAtPoints<'a> {
     mode: Mode,
     direction: Direction,
     counts: &'a [i32],
-    survey: Survey,
+    summary: Summary,
     /// How many coordinates are read.
     pub x_length: usize,
     /// How many values are read.
@@ -79,14 +81,14 @@ impl<'a> ApplyAtPoints<'a> {
                 move || Problem::new(definition, mode, direction).map(|other| Plan::choose(&other, limits).spec(&other))
             };
             jit.compile_with(&best.spec(&problem), companions(definition, self.mode, self.direction).map(spec_of))?;
-            self_check::first_sound(
+            check::first_sound(
                 jit,
-                (definition, self.mode, self.direction),
+                &case_name(definition, self.mode, self.direction),
                 best,
                 || Ok(Some(Plan::General)),
                 |plan| plan.spec(&problem),
                 |plan| Launcher::new(problem.clone(), plan, jit),
-                |launcher| self_check::at_points(launcher, &problem, jit.device()),
+                |launcher| launcher.check(jit.device()),
             )
         })
     }
@@ -102,11 +104,11 @@ impl<'a> ApplyAtPoints<'a> {
         let launcher = self.prepare()?;
         // Held until the kernel is queued, but never across a call to libCEED, whose handler may not return.
         let mut known = self.basis.points.counts.lock();
-        let counts = match self.direction.is_transpose() && !self.survey.is_uniform {
-            true => known.on_device(self.counts, &self.survey, self.basis.jit.device())?,
+        let counts = match self.direction.is_transpose() && !self.summary.is_uniform {
+            true => known.on_device(self.counts, &self.summary, self.basis.jit.device())?,
             false => 0,
         };
         // SAFETY: the caller vouches for the arrays, and no count is above the largest.
-        unsafe { launcher.launch([x, input, output, counts], self.counts.len(), self.survey.largest) }
+        unsafe { launcher.launch([x, input, output, counts], self.counts.len(), self.summary.largest) }
     }
 }

@@ -6,14 +6,14 @@ use crate::error::{Error, Result};
 
 /// What one pass over the counts finds.
 #[derive(Debug, PartialEq, Eq)]
-pub struct Survey {
+pub struct Summary {
     pub largest: usize,
     pub is_uniform: bool,
     /// The upload that they match, if any.
     upload: Option<u64>,
 }
 
-impl Survey {
+impl Summary {
     /// `uploaded` is what the device has and the number of that upload, if that matters.
     pub fn of(counts: &[i32], uploaded: Option<(&[i32], u64)>) -> Result<Self> {
         let uploaded = uploaded.and_then(|(values, upload)| Some((values.get(..counts.len())?, upload)));
@@ -66,9 +66,9 @@ impl Counts {
         self.buffer.as_ref().map(|buffer| (&buffer.contents()[..self.length], self.uploads))
     }
 
-    /// Where the device has these counts, after an upload if the survey found them new.
-    pub fn on_device(&mut self, counts: &[i32], survey: &Survey, device: &dyn Device) -> Result<Address> {
-        if let Some(buffer) = self.buffer.as_ref().filter(|_| survey.upload == Some(self.uploads)) {
+    /// Where the device has these counts, after an upload if the summary found them new.
+    pub fn on_device(&mut self, counts: &[i32], summary: &Summary, device: &dyn Device) -> Result<Address> {
+        if let Some(buffer) = self.buffer.as_ref().filter(|_| summary.upload == Some(self.uploads)) {
             return Ok(buffer.address());
         }
         // Taken out, so that a failed upload leaves nothing that looks current.
@@ -90,27 +90,27 @@ mod tests {
     fn a_change_anywhere_is_seen() {
         let before: Vec<_> = (0..1000).map(|elem| elem % 7).collect();
         assert_eq!(
-            Survey::of(&before, Some((&before, 4))),
-            Ok(Survey { largest: 6, is_uniform: false, upload: Some(4) })
+            Summary::of(&before, Some((&before, 4))),
+            Ok(Summary { largest: 6, is_uniform: false, upload: Some(4) })
         );
         for elem in [0, 500, 999] {
             let mut counts = before.clone();
             counts[elem] = 9;
             assert_eq!(
-                Survey::of(&counts, Some((&before, 4))),
-                Ok(Survey { largest: 9, is_uniform: false, upload: None })
+                Summary::of(&counts, Some((&before, 4))),
+                Ok(Summary { largest: 9, is_uniform: false, upload: None })
             );
         }
     }
 
     #[test]
     fn more_elements_than_were_uploaded_are_new() {
-        assert_eq!(Survey::of(&[1, 2, 0], Some((&[1, 2], 1))).unwrap().upload, None);
-        assert_eq!(Survey::of(&[1, 2], Some((&[1, 2, 3], 1))).unwrap().upload, Some(1));
+        assert_eq!(Summary::of(&[1, 2, 0], Some((&[1, 2], 1))).unwrap().upload, None);
+        assert_eq!(Summary::of(&[1, 2], Some((&[1, 2, 3], 1))).unwrap().upload, Some(1));
     }
 
     #[test]
     fn a_negative_count_is_named() {
-        assert_eq!(Survey::of(&[4, -2, 1], None).unwrap_err().to_string(), "num_points[1] is negative: -2");
+        assert_eq!(Summary::of(&[4, -2, 1], None).unwrap_err().to_string(), "num_points[1] is negative: -2");
     }
 }

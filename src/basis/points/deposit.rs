@@ -1,11 +1,12 @@
-//! The plan for kernels/points/deposit.h.
+//! The plan for kernels/basis/points_deposit.h.
 
 use super::{Geometry, Problem};
-use crate::basis::tensor::strides::Strides;
 use crate::device::{Block, Limits};
 use crate::jit::{Family, Spec};
+use crate::launch::SharedTable;
+use crate::launch::strides::Strides;
 
-const DEPOSIT: Family = Family { header: "points/deposit.h", template: "PointsDeposit" };
+const DEPOSIT: Family = Family { header: "basis/points_deposit.h", template: "PointsDeposit" };
 /// The sums that a thread's registers can hold.
 const MOST_SUMS: usize = 100;
 
@@ -61,8 +62,10 @@ impl Plan {
     }
 
     pub(super) fn spec(&self, problem: &Problem) -> Spec {
+        let values = self.values(problem);
+        let shared = SharedTable::new(problem.precision).then("Points", values).or_later("Items", values);
         self.strides
-            .describe(problem.spec(DEPOSIT, self.block, self.min_blocks))
+            .describe(shared.describe(problem.spec(DEPOSIT, self.block, self.min_blocks)))
             .int("SLAB", self.slab)
             .flag("SLAB_PER_WARP", self.slab_per_warp)
     }

@@ -1,11 +1,12 @@
-//! The plan for kernels/points/evaluate.h.
+//! The plan for kernels/basis/points_evaluate.h.
 
 use super::{Geometry, Problem};
-use crate::basis::tensor::strides::Strides;
 use crate::device::{Block, Limits};
 use crate::jit::{Family, Spec};
+use crate::launch::SharedTable;
+use crate::launch::strides::Strides;
 
-const EVALUATE: Family = Family { header: "points/evaluate.h", template: "PointsEvaluate" };
+const EVALUATE: Family = Family { header: "basis/points_evaluate.h", template: "PointsEvaluate" };
 /// The sum over modes is fully unrolled.
 const MOST_MODES: usize = 1000;
 
@@ -49,7 +50,11 @@ impl Plan {
     }
 
     pub(super) fn spec(&self, problem: &Problem) -> Spec {
-        self.strides.describe(problem.spec(EVALUATE, self.block, self.min_blocks)).int("POINTS", self.points)
+        let shared =
+            SharedTable::new(problem.precision).then("Items", self.block.shared_bytes / problem.precision.bytes());
+        self.strides
+            .describe(shared.describe(problem.spec(EVALUATE, self.block, self.min_blocks)))
+            .int("POINTS", self.points)
     }
 
     /// A block takes many elements with few slots, or a chunk of one with many.

@@ -1,10 +1,10 @@
-//! The plan for kernels/points/general.h, which takes any basis.
+//! The plan for kernels/basis/points_general.h, which takes any basis.
 
 use super::{Geometry, Problem};
 use crate::device::Block;
 use crate::jit::{Family, Spec};
 
-const GENERAL: Family = Family { header: "points/general.h", template: "PointsGeneral" };
+const GENERAL: Family = Family { header: "basis/points_general.h", template: "PointsGeneral" };
 const THREADS: usize = 128;
 const MOST_BLOCKS: usize = 1 << 20;
 

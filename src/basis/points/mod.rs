@@ -2,7 +2,6 @@
 //! the basis alone, and only its launch geometry follows the counts.
 
 mod apply;
-mod chebyshev;
 mod counts;
 pub mod deposit;
 pub mod evaluate;
@@ -14,13 +13,13 @@ pub use apply::ApplyAtPoints;
 pub(super) use apply::Points;
 use bytemuck::{Pod, Zeroable};
 
-use super::batch::{Argument, BoundArguments};
-use super::matrix::Matrix;
-use super::tensor::strides::Strides;
-use super::{Definition, Direction, Mode};
-use crate::device::{Address, Block, Limits};
+use crate::check;
+use crate::device::{Address, Block, Device, Limits};
+use crate::element::{Definition, Direction, Matrix, Mode, chebyshev};
 use crate::error::Result;
 use crate::jit::{Family, Jit, Loaded, Spec};
+use crate::launch::strides::Strides;
+use crate::launch::{Argument, BoundArguments};
 use crate::precision::Precision;
 
 /// One way to apply a tensor basis at points.
@@ -79,7 +78,7 @@ impl Problem {
         (size_of::<Cloud>() + entries.len() <= Limits::ARGUMENT_BYTES).then_some(Argument::Value(entries))
     }
 
-    /// A specification with what kernels/points/cloud.h needs.
+    /// A specification with what kernels/basis/cloud.h needs.
     fn spec(&self, family: Family, block: Block, min_blocks: usize) -> Spec {
         let (dim, p, modes) = (self.dim, self.coefficients.columns(), self.modes());
         let label =
@@ -99,7 +98,7 @@ impl Problem {
     }
 }
 
-/// How one launch is shared out. The fields are those of `Cloud` in kernels/points/cloud.h.
+/// How one launch is shared out. The fields are those of `Cloud` in kernels/basis/cloud.h.
 #[derive(Clone, Copy, Debug, Default)]
 #[allow(missing_docs)]
 pub struct Geometry {
@@ -112,7 +111,7 @@ pub struct Geometry {
     pub pitch: usize,
 }
 
-/// The start of a kernel's arguments. Mirrors kernels/points/cloud.h.
+/// The start of a kernel's arguments. Mirrors kernels/basis/cloud.h.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
 struct Cloud {
@@ -180,6 +179,14 @@ impl Launcher {
             problem,
             plan,
         })
+    }
+
+    /// Runs the self-check.
+    fn check(&self, device: &dyn Device) -> Result<bool> {
+        let Problem { dim, num_comp, grad, direction, precision, ref coefficients } = self.problem;
+        let field = check::Field { dim, num_comp, grad, direction, precision, coefficients };
+        // SAFETY: the check's arrays hold that many elements and slots, and no count is above the slots.
+        check::at_points(&field, device, |arrays, num_elem, slots| unsafe { self.launch(arrays, num_elem, slots) })
     }
 
     /// Queues the kernel. The arrays are the coordinates, the input, the output and the counts.

@@ -1,14 +1,14 @@
-//! The plan for kernels/tensor/fast.h.
+//! The plan for kernels/basis/tensor_fast.h.
 
 use super::Problem;
-use super::strides::{self, Strides, Sweep};
-use crate::basis::batch::{Argument, Grid, Recipe};
-use crate::basis::matrix::Matrix;
-use crate::device::{Block, Limits};
+use crate::device::Limits;
+use crate::element::Matrix;
 use crate::jit::{Family, Spec};
+use crate::launch::strides::{self, Strides, Sweep};
+use crate::launch::{Argument, Grid, Recipe, SharedTable};
 use crate::precision::Precision;
 
-const FAST: Family = Family { header: "tensor/fast.h", template: "TensorFast" };
+const FAST: Family = Family { header: "basis/tensor_fast.h", template: "TensorFast" };
 /// A thread holds a line in registers, and its code grows with the square of the length.
 const LONGEST_LINE: usize = 36;
 /// Arguments are read through a cache of about 2 KB, and past this the misses cost more than shared memory.
@@ -71,16 +71,19 @@ impl Plan {
         let holds_two_lines = problem.grad.is_some() && (direction.is_transpose() || !is_short);
         let wanted = least.max(if holds_two_lines { 18 + precision.registers(p + q) } else { 0 })
             + if self.matrices_by_value { 0 } else { 24 };
+        let block = self.shared(problem).block(self.threads);
         // With one block, nothing hides its loads and stores. A second is worth a squeeze.
-        let fit = |registers| limits.blocks_that_fit(self.block(problem), registers);
+        let fit = |registers| limits.blocks_that_fit(block, registers);
         fit(wanted).max(fit(least).min(2))
     }
 
-    fn block(&self, problem: &Problem) -> Block {
-        let staged = if self.stage_points { problem.parts() * problem.q.pow(problem.dim as u32) } else { 0 };
-        let per_item = problem.parts().min(2) * self.strides.item + staged;
+    fn shared(&self, problem: &Problem) -> SharedTable {
         let matrices = if self.matrices_by_value { 0 } else { packed_matrices(problem).len() };
-        Block { threads: self.threads, shared_bytes: matrices + self.items * per_item * problem.precision.bytes() }
+        let staged = if self.stage_points { problem.parts() * problem.q.pow(problem.dim as u32) } else { 0 };
+        SharedTable::new(problem.precision)
+            .then("Matrices", matrices / problem.precision.bytes())
+            .then("Boxes", self.items * problem.parts().min(2) * self.strides.item)
+            .then("Staged", self.items * staged)
     }
 
     /// The kernel and its arguments.
@@ -88,7 +91,9 @@ impl Plan {
         let &Problem { dim, p, q, direction, precision, .. } = problem;
         let mode = if problem.grad.is_some() { "grad" } else { "interp" };
         let label = format!("{dim}d_p{p}_q{q}_{mode}{}", direction.suffix());
-        let spec = Spec::new(FAST, label, precision, self.block(problem), self.min_blocks)
+        let shared = self.shared(problem);
+        let spec = shared
+            .describe(Spec::new(FAST, label, precision, shared.block(self.threads), self.min_blocks))
             .int("DIM", dim)
             .int("P", p)
             .int("Q", q)

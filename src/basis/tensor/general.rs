@@ -1,13 +1,13 @@
-//! The plan for kernels/tensor/general.h, which takes any shape.
+//! The plan for kernels/basis/tensor_general.h, which takes any shape.
 
 use bytemuck::{Pod, Zeroable};
 
 use super::Problem;
-use crate::basis::batch::{Argument, Grid, Recipe};
 use crate::device::{Block, Limits};
 use crate::jit::{Family, Spec};
+use crate::launch::{Argument, Grid, Recipe};
 
-const GENERAL: Family = Family { header: "tensor/general.h", template: "TensorGeneral" };
+const GENERAL: Family = Family { header: "basis/tensor_general.h", template: "TensorGeneral" };
 const THREADS: usize = 256;
 /// Fewer blocks run when their scratch would pass this. One always does.
 const SCRATCH_BYTES: usize = 64 << 20;

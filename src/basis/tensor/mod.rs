@@ -2,13 +2,12 @@
 
 pub mod fast;
 pub(super) mod general;
-pub mod strides;
 
-use super::batch::Recipe;
-use super::matrix::Matrix;
-use super::{Definition, Direction, Mode};
 use crate::device::Limits;
+use crate::element::Matrix;
+use crate::element::{Definition, Direction, Mode};
 use crate::error::Result;
+use crate::launch::Recipe;
 use crate::precision::Precision;
 
 /// One way to apply a tensor basis.

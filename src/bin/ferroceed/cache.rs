@@ -26,9 +26,9 @@ impl Summary {
     pub fn read() -> Self {
         let Some(folder) = inspect::cache_folder() else { return Self::default() };
         let cache = DiskCache::new(folder.clone());
-        let usage = cache.usage();
+        let contents = cache.contents();
         let elsewhere = "set FERROCEED_CACHE_DIR to a private folder that you can write to";
-        let trouble = match (cache.health(), &usage) {
+        let trouble = match (cache.health(), &contents) {
             (Health::Untrusted, _) => Some((
                 format!("other users can write to {folder:?}, so no kernels are cached"),
                 "take that right away with `chmod go-w`, or set FERROCEED_CACHE_DIR to a private folder",
@@ -39,9 +39,9 @@ impl Summary {
             }
             (Health::Usable, Ok(_)) => None,
         };
-        let ((fault, remedy), usage) = (trouble.unzip(), usage.unwrap_or_default());
+        let ((fault, remedy), contents) = (trouble.unzip(), contents.unwrap_or_default());
         let folder = Some(folder.display().to_string());
-        Self { folder, entries: usage.entries, bytes: usage.bytes, limit_bytes: cache.limit, fault, remedy }
+        Self { folder, entries: contents.entries, bytes: contents.bytes, limit_bytes: cache.limit, fault, remedy }
     }
 }
 

@@ -28,7 +28,8 @@ fn describe(function: &str, status: CUresult) -> Error {
         let _ = sys::cuGetErrorString(status, &mut text);
         if text.is_null() { "unknown error".into() } else { CStr::from_ptr(text).to_string_lossy() }
     };
-    Error::Backend(format!("the CUDA driver failed in {function}: {reason} ({})", status as u32))
+    let kind = if status == CUresult::CUDA_ERROR_OUT_OF_MEMORY { Error::OutOfMemory } else { Error::Backend };
+    kind(format!("the CUDA driver failed in {function}: {reason} ({})", status as u32))
 }
 
 /// Starts the driver.

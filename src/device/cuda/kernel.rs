@@ -4,9 +4,9 @@ use std::ffi::{CString, c_int, c_void};
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use cudarc::driver::sys::{self, CUfunction, CUfunction_attribute, CUmodule, CUresult};
+use cudarc::driver::sys::{self, CUfunction, CUfunction_attribute, CUmodule};
 
-use super::context::{Context, call, check};
+use super::context::{Context, call};
 use crate::device::{Block, Kernel, Limits};
 use crate::error::{Error, Result};
 
@@ -31,11 +31,7 @@ impl Function {
         context.run(|| {
             let mut module = null_mut();
             // SAFETY: the code is NVRTC's: a whole cubin, or PTX with its terminator.
-            let status = unsafe { sys::cuModuleLoadData(&mut module, code.as_ptr().cast()) };
-            check("cuModuleLoadData", status).map_err(|error| match status {
-                CUresult::CUDA_ERROR_OUT_OF_MEMORY => error,
-                _ => Error::Compile(error.to_string()),
-            })?;
+            unsafe { call!(cuModuleLoadData(&mut module, code.as_ptr().cast())) }.map_err(Error::blame_kernel)?;
             let mut function = Self {
                 context: context.clone(),
                 module,

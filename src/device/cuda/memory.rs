@@ -1,12 +1,14 @@
 //! Device memory, and pinned memory to fill it from.
 
+use std::ffi::c_void;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
-use cudarc::driver::sys::{CUevent, CUevent_flags};
+use cudarc::driver::sys::CUevent_flags;
 
 use super::context::{Context, call};
-use crate::device::{Address, Buffer, MirroredBuffer};
+use crate::device::mirrored::{Event, Uploads};
+use crate::device::{Address, Buffer};
 use crate::error::Result;
 
 pub(super) struct Allocation {
@@ -46,65 +48,42 @@ impl Drop for Allocation {
     }
 }
 
-pub(super) struct Mirrored {
-    device: Allocation,
-    pinned: *mut i32,
-    length: usize,
-    uploaded: CUevent,
-}
-
-// SAFETY: the pinned memory is owned, and written only through `&mut self`.
-unsafe impl Send for Mirrored {}
-// SAFETY: as above.
-unsafe impl Sync for Mirrored {}
-
-impl Mirrored {
-    pub fn new(context: &Arc<Context>, length: usize) -> Result<Self> {
-        let bytes = length.max(1) * size_of::<i32>();
-        let mut buffer =
-            Self { device: Allocation::new(context, bytes)?, pinned: null_mut(), length, uploaded: null_mut() };
-        // SAFETY: every pointer is a valid place to write, and the new memory holds `length` values.
-        context.run(|| unsafe {
-            call!(cuMemAllocHost_v2((&raw mut buffer.pinned).cast(), bytes))?;
-            buffer.pinned.write_bytes(0, length);
-            call!(cuEventCreate(&mut buffer.uploaded, CUevent_flags::CU_EVENT_DISABLE_TIMING as u32))
-        })?;
-        Ok(buffer)
-    }
-}
-
-impl Buffer for Mirrored {
-    fn address(&self) -> Address {
-        self.device.address
-    }
-}
-
-impl MirroredBuffer for Mirrored {
-    fn contents(&self) -> &[i32] {
-        // SAFETY: `new` filled this memory, and the device only reads it.
-        unsafe { std::slice::from_raw_parts(self.pinned, self.length) }
+// SAFETY: the memory has the size asked for.
+unsafe impl Uploads for Arc<Context> {
+    fn pin(&self, bytes: usize) -> Result<*mut c_void> {
+        let mut memory = null_mut();
+        // SAFETY: it is a valid place to write.
+        self.run(|| unsafe { call!(cuMemAllocHost_v2(&mut memory, bytes)) })?;
+        Ok(memory)
     }
 
-    fn write(&mut self, values: &[i32]) -> Result<()> {
-        // SAFETY: the last upload has finished reading the pinned memory once its event is reached.
-        self.device.context.run(|| unsafe {
-            call!(cuEventSynchronize(self.uploaded))?;
-            std::slice::from_raw_parts_mut(self.pinned, self.length)[..values.len()].copy_from_slice(values);
-            call!(cuMemcpyHtoDAsync_v2(self.device.address, self.pinned.cast(), size_of_val(values), null_mut()))?;
-            call!(cuEventRecord(self.uploaded, null_mut()))
+    unsafe fn unpin(&self, memory: *mut c_void) -> Result<()> {
+        // SAFETY: the caller vouches for the arguments.
+        self.run(|| unsafe { call!(cuMemFreeHost(memory)) })
+    }
+
+    fn create_event(&self) -> Result<Event> {
+        let mut event = null_mut();
+        // SAFETY: it is a valid place to write.
+        self.run(|| unsafe { call!(cuEventCreate(&mut event, CUevent_flags::CU_EVENT_DISABLE_TIMING as u32)) })?;
+        Ok(event.cast())
+    }
+
+    unsafe fn wait_for(&self, event: Event) -> Result<()> {
+        // SAFETY: the caller vouches for the arguments.
+        self.run(|| unsafe { call!(cuEventSynchronize(event.cast())) })
+    }
+
+    unsafe fn destroy_event(&self, event: Event) -> Result<()> {
+        // SAFETY: the caller vouches for the arguments.
+        self.run(|| unsafe { call!(cuEventDestroy_v2(event.cast())) })
+    }
+
+    unsafe fn start_upload(&self, to: Address, from: *const c_void, bytes: usize, done: Event) -> Result<()> {
+        // SAFETY: the caller vouches for the arguments.
+        self.run(|| unsafe {
+            call!(cuMemcpyHtoDAsync_v2(to, from, bytes, null_mut()))?;
+            call!(cuEventRecord(done.cast(), null_mut()))
         })
-    }
-}
-
-impl Drop for Mirrored {
-    fn drop(&mut self) {
-        // SAFETY: both are ours, or null if `new` failed before making them.
-        let _ = self.device.context.run(|| unsafe {
-            if !self.uploaded.is_null() {
-                call!(cuEventSynchronize(self.uploaded))?;
-                call!(cuEventDestroy_v2(self.uploaded))?;
-            }
-            if self.pinned.is_null() { Ok(()) } else { call!(cuMemFreeHost(self.pinned.cast())) }
-        });
     }
 }

@@ -1,10 +1,10 @@
 //! NVIDIA GPUs, through the driver API and NVRTC.
 
 mod context;
+pub(crate) mod inventory;
 mod kernel;
 mod memory;
 mod nvrtc;
-pub(crate) mod survey;
 
 use std::sync::Arc;
 
@@ -13,6 +13,7 @@ use context::{Context, call};
 use cudarc::driver::sys::CUdevice_attribute::*;
 pub use nvrtc::Nvrtc;
 
+use super::mirrored::Mirrored;
 use super::{Address, Block, Buffer, Compiler, Device, Kernel, Limits, MirroredBuffer};
 use crate::error::Result;
 
@@ -85,7 +86,7 @@ impl Device for Cuda {
     }
 
     fn mirrored(&self, length: usize) -> Result<Box<dyn MirroredBuffer>> {
-        Ok(Box::new(memory::Mirrored::new(&self.context, length)?))
+        Ok(Box::new(Mirrored::new(self, self.context.clone(), length)?))
     }
 }
 

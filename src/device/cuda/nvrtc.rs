@@ -5,7 +5,7 @@ use std::ffi::{c_char, c_int};
 use once_cell::sync::OnceCell;
 
 use crate::device::rtc::{Handle, Output, Rtc, Strings};
-use crate::device::{Compiled, Compiler, Header};
+use crate::device::{Compiled, Compiler, Source};
 use crate::error::{Error, Result};
 use crate::library::{self, Library, function_table};
 
@@ -106,12 +106,12 @@ impl Compiler for Nvrtc {
         true
     }
 
-    fn compile(&self, text: &str, headers: &[Header]) -> Result<Compiled> {
+    fn compile(&self, source: &Source) -> Result<Compiled> {
         let api = self.api;
         let code = match self.gives_ptx {
             true => Output { size: api.nvrtcGetPTXSize, read: api.nvrtcGetPTX },
             false => Output { size: api.nvrtcGetCUBINSize, read: api.nvrtcGetCUBIN },
         };
-        api.rtc().program(text, headers)?.compile(&self.options, code)
+        api.rtc().program(source)?.compile(&self.options, code)
     }
 }

@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::device::{Compiled, Compiler, Header};
+use crate::device::{Compiled, Compiler, Source};
 use crate::error::{Error, Result, ensure};
 use crate::library::{self, Library};
 
@@ -89,16 +89,25 @@ impl Compiler for SystemCompiler {
         &self.identity
     }
 
-    fn compile(&self, text: &str, headers: &[Header]) -> Result<Compiled> {
+    fn compile(&self, source: &Source) -> Result<Compiled> {
         let failed = |error| Error::Compile(format!("the emulator cannot use the temporary folder: {error}"));
         let folder = tempfile::Builder::new().prefix("ferroceed-").tempdir().map_err(failed)?;
-        for (name, text) in headers.iter().map(|header| (header.name, header.text)).chain([("kernel.cpp", text)]) {
-            let path = folder.path().join(name);
+        let [include, main, library] = ["include", "kernel.cpp", "kernel.so"].map(|name| folder.path().join(name));
+        let headers = source.headers.iter().map(|header| (include.join(header.name()), header.text()));
+        for (path, text) in headers.chain([(main.clone(), source.text.as_str())]) {
             path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, text)).map_err(failed)?;
         }
-        let (source, library) = (folder.path().join("kernel.cpp"), folder.path().join("kernel.so"));
         let said = self.run(
-            |command| command.args(&self.options).arg("-I").arg(folder.path()).arg(source).arg("-o").arg(&library),
+            |command| {
+                command
+                    .args(&self.options)
+                    .args(source.arguments())
+                    .arg("-I")
+                    .arg(include)
+                    .arg(main)
+                    .arg("-o")
+                    .arg(&library)
+            },
             |_| library.is_file(),
         )?;
         Ok(Compiled { code: fs::read(library).map_err(failed)?, log: said.log })

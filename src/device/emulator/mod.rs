@@ -134,7 +134,11 @@ struct Memory {
 impl Memory {
     fn poisoned(bytes: usize) -> Result<Self> {
         let (mut words, length) = (Vec::new(), bytes.div_ceil(size_of::<u128>()));
-        ensure!(words.try_reserve_exact(length).is_ok(), Backend, "the emulator is out of memory for {bytes} bytes");
+        ensure!(
+            words.try_reserve_exact(length).is_ok(),
+            OutOfMemory,
+            "the emulator is out of memory for {bytes} bytes"
+        );
         words.resize(length, u128::MAX);
         Ok(Self { address: words.as_mut_ptr() as Address, words })
     }

@@ -105,7 +105,7 @@ fn take_stack() -> Result<DefaultStack> {
     let spare = SPARE_STACKS.try_with(|stacks| stacks.borrow_mut().pop()).ok().flatten();
     spare
         .map_or_else(|| DefaultStack::new(STACK_BYTES), Ok)
-        .map_err(|error| Error::Backend(format!("the emulator is out of memory for a stack: {error}")))
+        .map_err(|error| Error::OutOfMemory(format!("the emulator is out of memory for a stack: {error}")))
 }
 
 struct Fibers(Vec<Fiber>);

@@ -4,32 +4,12 @@ use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 
 use once_cell::sync::OnceCell;
 
+use super::constants::{ERROR_OUT_OF_MEMORY, NAME_OFFSET, OLD_NAME_OFFSET};
 use crate::error::{Error, Result};
 use crate::library::function_table;
 
 /// A module, a function, a stream or an event.
 pub(super) type Handle = *mut c_void;
-
-/// The sonames' versions, newest first.
-pub(super) const VERSIONS: &[&str] = &["7", "6", "5"];
-
-pub(super) const ERROR_OUT_OF_MEMORY: c_int = 2;
-pub(super) const EVENT_DISABLE_TIMING: c_uint = 2;
-pub(super) const HOST_TO_DEVICE: c_int = 1;
-pub(super) const DEVICE_TO_HOST: c_int = 2;
-
-/// From `hipDeviceAttribute_t`.
-#[derive(Clone, Copy)]
-pub(super) enum Attribute {
-    MaxThreadsPerMultiprocessor = 57,
-    MultiprocessorCount = 63,
-    MaxSharedMemoryPerBlock = 74,
-    WarpSize = 87,
-}
-
-/// Where `hipDeviceProp_t` has `gcnArchName`: before ROCm 6, and since.
-pub(super) const OLD_NAME_OFFSET: usize = 396;
-const NAME_OFFSET: usize = 1160;
 
 function_table! {
     pub(super) struct Api {
@@ -88,7 +68,7 @@ impl Api {
     #[cfg(not(feature = "hip-link"))]
     fn finder() -> Result<impl Fn(&str) -> Option<*mut c_void>> {
         use crate::library;
-        let runtime = library::open_vendor("libamdhip64", VERSIONS)
+        let runtime = library::open_vendor("libamdhip64", super::constants::VERSIONS)
             .map_err(|why| Error::Backend(format!("no HIP runtime: {why}")))?;
         let runtime = std::mem::ManuallyDrop::new(runtime);
         Ok(move |name: &str| library::address(&runtime, name))
@@ -104,7 +84,8 @@ impl Api {
             (self.hipGetLastError)();
             CStr::from_ptr((self.hipGetErrorString)(status)).to_string_lossy()
         };
-        Err(Error::Backend(format!("the HIP runtime failed in {function}: {reason} ({status})")))
+        let kind = if status == ERROR_OUT_OF_MEMORY { Error::OutOfMemory } else { Error::Backend };
+        Err(kind(format!("the HIP runtime failed in {function}: {reason} ({status})")))
     }
 
     /// A device's processor with its features, as in `gfx90a:sramecc+:xnack-`.

@@ -2,7 +2,8 @@
 
 use std::ffi::c_int;
 
-use super::api::{Api, Attribute, call};
+use super::api::{Api, call};
+use super::constants::Attribute;
 use crate::error::{Error, Result, ensure};
 
 /// Starts the runtime, and fails if it sees no device.

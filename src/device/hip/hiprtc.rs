@@ -4,10 +4,10 @@ use std::ffi::{c_char, c_int, c_void};
 
 use once_cell::sync::OnceCell;
 
-use super::api::VERSIONS;
+use super::constants::VERSIONS;
 use super::{Target, comgr};
 use crate::device::rtc::{Handle, Output, Rtc, Strings};
-use crate::device::{Compiled, Compiler, Header};
+use crate::device::{Compiled, Compiler, Source};
 use crate::error::{Error, Result, ensure};
 use crate::library::{self, Library, function_table};
 
@@ -84,7 +84,7 @@ impl Hiprtc {
             library::describe_file(&library::owner(api.hiprtcCreateProgram as *const c_void).unwrap_or_default());
 
         // Its first program makes hipRTC load the compiler proper.
-        drop(rtc.program(";", &[])?);
+        drop(rtc.program(&Source::new(";".into(), Vec::new()))?);
         let processor = target.processor();
         let is_known = comgr::processors().is_none_or(|known| known.iter().any(|name| name == processor));
         ensure!(is_known, Compile, "the hipRTC in {release} cannot compile for {processor}: it needs a newer ROCm");
@@ -107,7 +107,7 @@ impl Compiler for Hiprtc {
         &self.identity
     }
 
-    fn compile(&self, text: &str, headers: &[Header]) -> Result<Compiled> {
-        self.rtc.program(text, headers)?.compile(&self.options, self.code)
+    fn compile(&self, source: &Source) -> Result<Compiled> {
+        self.rtc.program(source)?.compile(&self.options, self.code)
     }
 }

@@ -3,7 +3,7 @@
 use std::ffi::{CString, c_int, c_void};
 use std::ptr::null_mut;
 
-use super::api::{ERROR_OUT_OF_MEMORY, Handle, call};
+use super::api::{Handle, call};
 use super::gpu::Gpu;
 use crate::device::{Block, Kernel, Limits};
 use crate::error::{Error, Result, ensure};
@@ -30,9 +30,7 @@ impl Module {
         // SAFETY: the code is a whole object from hipRTC, and every pointer is a valid place to write.
         gpu.run(|api| unsafe {
             let (mut handle, mut blocks) = (null_mut(), 0);
-            let status = (api.hipModuleLoadData)(&mut handle, code.as_ptr().cast());
-            api.check("hipModuleLoadData", status)
-                .map_err(|error| if status == ERROR_OUT_OF_MEMORY { error } else { error.blame_kernel() })?;
+            call!(api, hipModuleLoadData(&mut handle, code.as_ptr().cast())).map_err(Error::blame_kernel)?;
             let mut module = Self { gpu, handle, function: null_mut(), threads, resident_blocks: 0, _code: code };
             call!(api, hipModuleGetFunction(&mut module.function, handle, entry.as_ptr()))
                 .map_err(Error::blame_kernel)?;

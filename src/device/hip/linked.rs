@@ -4,15 +4,15 @@ use std::ffi::{c_int, c_void};
 
 use hip_runtime_sys::{self as sys, hipDeviceAttribute_t as Attributes};
 
-use super::api::{self, Attribute};
+use super::constants::{self, Attribute};
 
 // Our own declarations agree with the crate's, which were generated from AMD's headers.
 const _: () = {
-    assert!(api::OLD_NAME_OFFSET == std::mem::offset_of!(sys::hipDeviceProp_t, gcnArchName));
-    assert!(api::ERROR_OUT_OF_MEMORY == sys::hipError_t::hipErrorOutOfMemory as c_int);
-    assert!(api::EVENT_DISABLE_TIMING == sys::hipEventDisableTiming);
-    assert!(api::HOST_TO_DEVICE == sys::hipMemcpyKind::hipMemcpyHostToDevice as c_int);
-    assert!(api::DEVICE_TO_HOST == sys::hipMemcpyKind::hipMemcpyDeviceToHost as c_int);
+    assert!(constants::OLD_NAME_OFFSET == std::mem::offset_of!(sys::hipDeviceProp_t, gcnArchName));
+    assert!(constants::ERROR_OUT_OF_MEMORY == sys::hipError_t::hipErrorOutOfMemory as c_int);
+    assert!(constants::EVENT_DISABLE_TIMING == sys::hipEventDisableTiming);
+    assert!(constants::HOST_TO_DEVICE == sys::hipMemcpyKind::hipMemcpyHostToDevice as c_int);
+    assert!(constants::DEVICE_TO_HOST == sys::hipMemcpyKind::hipMemcpyDeviceToHost as c_int);
     assert!(Attribute::WarpSize as c_int == Attributes::hipDeviceAttributeWarpSize as c_int);
 };
 

@@ -3,9 +3,11 @@
 use std::ffi::c_void;
 use std::ptr::null_mut;
 
-use super::api::{EVENT_DISABLE_TIMING, HOST_TO_DEVICE, Handle, call};
+use super::api::call;
+use super::constants::{EVENT_DISABLE_TIMING, HOST_TO_DEVICE};
 use super::gpu::Gpu;
-use crate::device::{Address, Buffer, MirroredBuffer};
+use crate::device::mirrored::{Event, Uploads};
+use crate::device::{Address, Buffer};
 use crate::error::Result;
 
 pub(super) struct Allocation {
@@ -46,65 +48,42 @@ impl Drop for Allocation {
     }
 }
 
-pub(super) struct Mirrored {
-    on_device: Allocation,
-    pinned: *mut [i32],
-    upload_done: Handle,
-}
+// SAFETY: the memory has the size asked for.
+unsafe impl Uploads for Gpu {
+    fn pin(&self, bytes: usize) -> Result<*mut c_void> {
+        let mut memory = null_mut();
+        // SAFETY: it is a valid place to write.
+        self.run(|api| unsafe { call!(api, hipHostMalloc(&mut memory, bytes, 0)) })?;
+        Ok(memory)
+    }
 
-// SAFETY: the pinned memory is owned, and written only through `&mut self`.
-unsafe impl Send for Mirrored {}
-// SAFETY: as above.
-unsafe impl Sync for Mirrored {}
+    unsafe fn unpin(&self, memory: *mut c_void) -> Result<()> {
+        // SAFETY: the caller vouches for the arguments.
+        self.run(|api| unsafe { call!(api, hipHostFree(memory)) })
+    }
 
-impl Mirrored {
-    pub fn new(gpu: Gpu, length: usize) -> Result<Self> {
-        let bytes = length.max(1) * size_of::<i32>();
-        let (on_device, mut start) = (Allocation::new(gpu, bytes)?, null_mut());
-        // SAFETY: every pointer is a valid place to write, and the new memory has `bytes` bytes.
-        gpu.run(|api| unsafe {
-            call!(api, hipHostMalloc(&mut start, bytes, 0))?;
-            start.write_bytes(0, bytes);
-            let pinned = std::ptr::slice_from_raw_parts_mut(start.cast(), length);
-            let mut buffer = Self { on_device, pinned, upload_done: null_mut() };
-            call!(api, hipEventCreateWithFlags(&mut buffer.upload_done, EVENT_DISABLE_TIMING)).map(|()| buffer)
+    fn create_event(&self) -> Result<Event> {
+        let mut event = null_mut();
+        // SAFETY: it is a valid place to write.
+        self.run(|api| unsafe { call!(api, hipEventCreateWithFlags(&mut event, EVENT_DISABLE_TIMING)) })?;
+        Ok(event)
+    }
+
+    unsafe fn wait_for(&self, event: Event) -> Result<()> {
+        // SAFETY: the caller vouches for the arguments.
+        self.run(|api| unsafe { call!(api, hipEventSynchronize(event)) })
+    }
+
+    unsafe fn destroy_event(&self, event: Event) -> Result<()> {
+        // SAFETY: the caller vouches for the arguments.
+        self.run(|api| unsafe { call!(api, hipEventDestroy(event)) })
+    }
+
+    unsafe fn start_upload(&self, to: Address, from: *const c_void, bytes: usize, done: Event) -> Result<()> {
+        // SAFETY: the caller vouches for the arguments.
+        self.run(|api| unsafe {
+            call!(api, hipMemcpyAsync(to as *mut c_void, from, bytes, HOST_TO_DEVICE, null_mut()))?;
+            call!(api, hipEventRecord(done, null_mut()))
         })
-    }
-}
-
-impl Buffer for Mirrored {
-    fn address(&self) -> Address {
-        self.on_device.address
-    }
-}
-
-impl MirroredBuffer for Mirrored {
-    fn contents(&self) -> &[i32] {
-        // SAFETY: `new` filled this memory, and the device only reads it.
-        unsafe { &*self.pinned }
-    }
-
-    fn write(&mut self, values: &[i32]) -> Result<()> {
-        let (to, bytes) = (self.on_device.start(), size_of_val(values));
-        // SAFETY: the last upload has finished reading the pinned memory once its event is reached.
-        self.on_device.gpu.run(|api| unsafe {
-            call!(api, hipEventSynchronize(self.upload_done))?;
-            (&mut *self.pinned)[..values.len()].copy_from_slice(values);
-            call!(api, hipMemcpyAsync(to, self.pinned.cast(), bytes, HOST_TO_DEVICE, null_mut()))?;
-            call!(api, hipEventRecord(self.upload_done, null_mut()))
-        })
-    }
-}
-
-impl Drop for Mirrored {
-    fn drop(&mut self) {
-        // SAFETY: both are ours, and idle after the wait. The event is null if `new` failed to make it.
-        let _ = self.on_device.gpu.run(|api| unsafe {
-            if !self.upload_done.is_null() {
-                call!(api, hipEventSynchronize(self.upload_done))?;
-                call!(api, hipEventDestroy(self.upload_done))?;
-            }
-            call!(api, hipHostFree(self.pinned.cast()))
-        });
     }
 }

@@ -2,24 +2,27 @@
 
 mod api;
 mod comgr;
+mod constants;
 mod gpu;
 mod hiprtc;
+pub(crate) mod inventory;
 mod kernel;
 #[cfg(feature = "hip-link")]
 mod linked;
 mod memory;
-pub(crate) mod survey;
 mod target;
 
 use std::ffi::c_void;
 use std::sync::Arc;
 
-use api::{Attribute, DEVICE_TO_HOST, call};
+use api::call;
+use constants::{Attribute, DEVICE_TO_HOST};
 use gpu::Gpu;
 pub use gpu::check_device;
 pub use hiprtc::Hiprtc;
 pub use target::Target;
 
+use super::mirrored::Mirrored;
 use super::{Address, Block, Buffer, Compiler, Device, Kernel, Limits, MirroredBuffer};
 use crate::error::{Result, ensure};
 
@@ -93,6 +96,6 @@ impl Device for Hip {
     }
 
     fn mirrored(&self, length: usize) -> Result<Box<dyn MirroredBuffer>> {
-        Ok(Box::new(memory::Mirrored::new(self.gpu, length)?))
+        Ok(Box::new(Mirrored::new(self, self.gpu, length)?))
     }
 }

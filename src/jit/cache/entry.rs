@@ -2,28 +2,23 @@
 
 use sha2::{Digest, Sha256};
 
-use crate::device::Header;
+use crate::device::{Source, digest_of};
 
 const MAGIC: &[u8; 12] = b"ferroceed\0\0\0";
 const VERSION: u32 = 1;
 
 /// A digest of all that shapes a kernel's code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Key([u8; 32]);
 
 impl Key {
     /// The length of [`Self::name`].
     pub const NAME_LENGTH: usize = 64;
 
-    /// The key of `text`, which may include `headers`, for the compiler with this identity.
-    pub fn new(compiler: &str, text: &str, headers: &[Header]) -> Self {
+    /// The key of a source, for the compiler with this identity.
+    pub fn new(compiler: &str, source: &Source) -> Self {
         // With the version in the name, releases that share a folder leave each other's entries alone.
-        let mut digest = Sha256::new_with_prefix(VERSION.to_le_bytes());
-        for part in [compiler, text].into_iter().chain(headers.iter().flat_map(|header| [header.name, header.text])) {
-            digest.update((part.len() as u64).to_le_bytes());
-            digest.update(part);
-        }
-        Self(digest.finalize().into())
+        Self(digest_of([&VERSION.to_le_bytes(), compiler.as_bytes(), &source.digest()]))
     }
 
     /// The key in hexadecimal.

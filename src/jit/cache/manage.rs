@@ -23,14 +23,14 @@ pub enum Health {
 
 /// A number of entries, and their size.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Usage {
+pub struct Contents {
     /// One for each kernel.
     pub entries: u64,
     /// The sum of their lengths.
     pub bytes: u64,
 }
 
-impl Usage {
+impl Contents {
     fn count(&mut self, file: &CacheFile) {
         if file.is_entry {
             self.entries += 1;
@@ -43,9 +43,9 @@ impl Usage {
 #[derive(Debug, Default)]
 pub struct Cleared {
     /// What is gone.
-    pub removed: Usage,
+    pub removed: Contents,
     /// What belongs to other users, and is left.
-    pub foreign: Usage,
+    pub foreign: Contents,
     /// The first failure to remove a file. The others were still tried.
     pub error: Option<io::Error>,
 }
@@ -66,10 +66,10 @@ impl DiskCache {
     }
 
     /// What the folder holds.
-    pub fn usage(&self) -> io::Result<Usage> {
-        let mut usage = Usage::default();
-        self.files()?.iter().for_each(|file| usage.count(file));
-        Ok(usage)
+    pub fn contents(&self) -> io::Result<Contents> {
+        let mut contents = Contents::default();
+        self.files()?.iter().for_each(|file| contents.count(file));
+        Ok(contents)
     }
 
     /// Removes this user's entries. Processes that are compiling keep their locks and partial entries.

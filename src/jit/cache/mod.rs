@@ -14,7 +14,7 @@ use std::time::{Duration, SystemTime};
 
 pub use entry::Key;
 use lock::Lock;
-pub use manage::{Cleared, Health, Usage};
+pub use manage::{Cleared, Contents, Health};
 use parking_lot::Mutex;
 use rustix::fs::{Mode, OFlags};
 use rustix::process::{Resource, geteuid, getrlimit};

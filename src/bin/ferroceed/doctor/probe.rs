@@ -116,14 +116,20 @@ fn host() -> Result<Host, String> {
 }
 
 fn gpus(vendor: Vendor) -> (Gpus, Vec<Compiler>) {
-    let survey = inspect::survey(vendor);
-    let compilers = survey.compilers.into_iter().map(|compiler| compiler.map_err(|error| error.to_string())).unique();
-    let error = match &survey.devices {
+    let inventory = inspect::inventory(vendor);
+    let compilers =
+        inventory.compilers.into_iter().map(|compiler| compiler.map_err(|error| error.to_string())).unique();
+    let error = match &inventory.devices {
         Err(error) => Some(error.to_string()),
         Ok(devices) => devices.is_empty().then(|| "the driver sees no device".into()),
     };
     (
-        Gpus { vendor: vendor.name().into(), driver: survey.driver, names: survey.devices.unwrap_or_default(), error },
+        Gpus {
+            vendor: vendor.name().into(),
+            driver: inventory.driver,
+            names: inventory.devices.unwrap_or_default(),
+            error,
+        },
         compilers.map(|compiler| Compiler::new(vendor.name(), compiler)).collect(),
     )
 }

@@ -1,0 +1,62 @@
+// An item in shared memory. It is contracted in place, one axis at a time, x first: when AXIS is
+// next, the axes before it have length Q and those after it length P. The transpose walks back.
+#pragma once
+
+#include "stages/matrix.h"
+
+namespace ferroceed {
+
+// The plan gives DIM, P, Q and THREADS, and pads ROW_STRIDE, PLANE_STRIDE and ITEM_STRIDE against bank conflicts.
+template <class Plan>
+struct Box {
+  using Scalar = typename Plan::Scalar;
+  static constexpr int DIM = Plan::DIM, P = Plan::P, Q = Plan::Q;
+
+  static FERROCEED_FN constexpr int stride(int axis) { return axis == 0 ? 1 : axis == 1 ? Plan::ROW_STRIDE : Plan::PLANE_STRIDE; }
+
+  // Where value `index` of a flat run of nodal values goes.
+  static FERROCEED_FN unsigned place(unsigned index) {
+    // Each whole row, plane and item before the value adds its padding.
+    unsigned offset = index;
+    FERROCEED_UNROLL
+    for (int axis = 1; axis <= DIM; axis++) {
+      const int padding = (axis == DIM ? Plan::ITEM_STRIDE : stride(axis)) - P * stride(axis - 1);
+      offset += index / power(P, axis) * padding;
+    }
+    return offset;
+  }
+
+  static FERROCEED_FN constexpr int lines_per_item(int axis) { return power(Q, axis) * power(P, DIM - 1 - axis); }
+
+  template <int AXIS>
+  static FERROCEED_FN unsigned line_start(unsigned line) {
+    unsigned offset = 0;
+    FERROCEED_UNROLL
+    for (int axis = 0; axis < DIM; axis++) {
+      if (axis == AXIS) continue;
+      const unsigned length = axis < AXIS ? Q : P;
+      offset += line % length * stride(axis);
+      line /= length;
+    }
+    return offset + line * Plan::ITEM_STRIDE;
+  }
+
+  template <int AXIS>
+  static FERROCEED_FN Line<Scalar, stride(AXIS)> line_of(Scalar *s_items, unsigned line) {
+    return {s_items + line_start<AXIS>(line)};
+  }
+
+  // Shares out the lines along AXIS of `count` items, one to a thread. MOST bounds `count`, if known.
+  template <int AXIS, int MOST = 0, class Visit>
+  static FERROCEED_FN void for_each_line(unsigned count, Visit visit) {
+    const unsigned num_lines = count * lines_per_item(AXIS);
+    if constexpr (MOST > 0 && MOST * lines_per_item(AXIS) <= Plan::THREADS) {
+      if (thread_id() < num_lines) visit(thread_id());
+    } else {
+      FERROCEED_NO_UNROLL
+      for (unsigned line = thread_id(); line < num_lines; line += Plan::THREADS) visit(line);
+    }
+  }
+};
+
+}  // namespace ferroceed

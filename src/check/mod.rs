@@ -1,0 +1,61 @@
+//! On a device where our tests have never run, a kernel must first give the CPU's answer on a small
+//! batch of its own. One that does not gives way to the portable kernel, and that to a stock backend.
+
+mod cloud;
+mod quadrature;
+mod reference;
+mod trial;
+
+pub use cloud::{Field, check as at_points};
+use once_cell::sync::Lazy;
+pub use quadrature::check as at_quadrature_points;
+
+use crate::error::{Error, Result};
+use crate::jit::{self, Jit, Spec};
+use crate::{log, settings};
+
+/// Builds `best`, and checks it if the device calls for that. `portable` is planned only when needed.
+/// `case` names the shape: a general kernel serves many, and a pass on one says little about another.
+///
+/// With no sound kernel the error is [`Error::Compile`], as if none could be built. Any other error,
+/// such as a lack of memory, says nothing about the kernel, and the next call tries it again.
+pub fn first_sound<Plan, Launcher>(
+    jit: &Jit,
+    case: &str,
+    best: Plan,
+    portable: impl FnOnce() -> Result<Option<Plan>>,
+    spec: impl Fn(&Plan) -> Spec,
+    build: impl Fn(Plan) -> Result<Launcher>,
+    check: impl Fn(&Launcher) -> Result<bool>,
+) -> Result<Launcher> {
+    static FORCED: Lazy<Option<bool>> = Lazy::new(|| settings::switch("FERROCEED_SELF_CHECK"));
+    if !FORCED.unwrap_or(!jit.device().is_proven()) {
+        return build(best);
+    }
+    let judge = |launcher: Launcher, spec: &Spec| {
+        if jit.has_passed(spec, case) {
+            return Ok(launcher);
+        }
+        let is_proof = jit::uncounted(|| check(&launcher)).map_err(|error| match error {
+            Error::Compile(why) => Error::Compile(format!("{} failed its self-check: {why}", spec.entry())),
+            other => other,
+        })?;
+        if is_proof {
+            jit.note_pass(spec, case);
+        }
+        log::info(&format!("{} passed its self-check", spec.entry()));
+        Ok(launcher)
+    };
+
+    let best_spec = spec(&best);
+    let why = match judge(build(best)?, &best_spec) {
+        Err(Error::Compile(why)) => why,
+        outcome => return outcome,
+    };
+    let Some(portable) = portable()?.filter(|plan| spec(plan).text() != best_spec.text()) else {
+        return Err(Error::Compile(why));
+    };
+    log::warn(&format!("{why}; trying the slower, portable kernel"));
+    let portable_spec = spec(&portable);
+    judge(build(portable)?, &portable_spec)
+}

@@ -1,0 +1,88 @@
+//! What each kernel has cost and how often it ran, printed at exit if the user asked.
+
+use std::cell::Cell;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Once};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+
+use crate::log;
+
+static KERNELS: Mutex<Vec<Arc<KernelRecord>>> = Mutex::new(Vec::new());
+static COMPILES: AtomicU64 = AtomicU64::new(0);
+
+/// Kernels compiled by this process.
+pub fn compile_count() -> u64 {
+    COMPILES.load(Relaxed)
+}
+
+/// Kernels launched by this process.
+pub fn launch_count() -> u64 {
+    KERNELS.lock().iter().map(|record| record.calls.load(Relaxed)).sum()
+}
+
+thread_local! {
+    static IS_COUNTING: Cell<bool> = const { Cell::new(true) };
+}
+
+/// Runs `work`, whose launches are our own business and not the user's.
+pub fn uncounted<T>(work: impl FnOnce() -> T) -> T {
+    let was_counting = IS_COUNTING.replace(false);
+    let result = work();
+    IS_COUNTING.set(was_counting);
+    result
+}
+
+/// The record of one kernel's code.
+pub struct KernelRecord {
+    entry: String,
+    /// `None` if the code came from the disk cache.
+    compile_time: Option<Duration>,
+    requests: AtomicU64,
+    calls: AtomicU64,
+}
+
+impl KernelRecord {
+    pub fn new(entry: String, compile_time: Option<Duration>) -> Arc<Self> {
+        COMPILES.fetch_add(compile_time.is_some().into(), Relaxed);
+        let record = Arc::new(Self { entry, compile_time, requests: 0.into(), calls: 0.into() });
+        if log::shows_info() {
+            static AT_EXIT: Once = Once::new();
+            // SAFETY: the function cannot unwind, and we are never unloaded.
+            AT_EXIT.call_once(|| _ = unsafe { libc::atexit(report) });
+        }
+        KERNELS.lock().push(record.clone());
+        record
+    }
+
+    /// A basis has asked for the kernel.
+    pub fn count_request(&self) {
+        self.requests.fetch_add(1, Relaxed);
+    }
+
+    pub fn count_call(&self) {
+        self.calls.fetch_add(IS_COUNTING.get().into(), Relaxed);
+    }
+
+    fn row(&self) -> String {
+        format!(
+            "{:>10} {:>10.1} {:>9} {:>11}  {}\n",
+            self.calls.load(Relaxed),
+            self.compile_time.unwrap_or_default().as_secs_f64() * 1e3,
+            u8::from(self.compile_time.is_none()),
+            self.requests.load(Relaxed).saturating_sub(1),
+            self.entry
+        )
+    }
+}
+
+extern "C" fn report() {
+    let _ = std::panic::catch_unwind(|| {
+        // In a forked child, the thread that holds this may be gone.
+        if let Some(kernels) = KERNELS.try_lock_for(Duration::from_secs(1)) {
+            let rows: String = kernels.iter().map(|record| record.row()).collect();
+            log::info(&format!("     calls compile ms disk hits memory hits  kernel\n{rows}"));
+        }
+    });
+}

@@ -1,0 +1,80 @@
+//! What we know of libCEED's table: our entries, the stock inits that they displaced, and the room that is left.
+
+use std::ffi::CString;
+
+use parking_lot::Mutex;
+
+use crate::backend::{Resource, Vendor};
+use crate::error::{Error, Result, ensure};
+use crate::host::{InitFn, Located, check};
+use crate::log;
+
+pub struct Entries {
+    /// Our entries, each with the stock init that it displaced.
+    pub ours: Vec<(Resource, Option<InitFn>)>,
+    /// gen's own init, for each vendor whose ref is real.
+    pub vendors: Vec<(Vendor, Option<InitFn>)>,
+    /// Entries that are not stock's: ours, and those of other plugins that we saw.
+    pub appended: usize,
+    /// Whether libCEED's own entries pass through us.
+    pub is_hooked: bool,
+}
+
+pub static TABLE: Mutex<Entries> =
+    Mutex::new(Entries { ours: Vec::new(), vendors: Vec::new(), appended: 0, is_hooked: false });
+
+/// Whether libCEED will answer this resource with us.
+pub fn holds(resource: Resource) -> bool {
+    TABLE.lock().ours.iter().any(|&(ours, _)| ours == resource)
+}
+
+/// Whether we saw libCEED's own entries. Ask only once it has registered them.
+#[cfg(not(feature = "static"))]
+pub fn is_hooked() -> bool {
+    TABLE.lock().is_hooked
+}
+
+/// Every program that links us holds this text, even when stripped.
+pub const STOCK_STAYS: &str = "so its own backends stay in place";
+
+pub fn warn_stock_stays(why: &Error) {
+    log::warn(&format!("{why}, {STOCK_STAYS}"));
+}
+
+/// The init that we displaced, unless it was a stub or out of reach.
+pub fn stock_init(resource: Resource) -> Option<InitFn> {
+    TABLE.lock().ours.iter().find(|&&(ours, _)| ours == resource)?.1
+}
+
+/// gen's own init.
+pub fn gen_init(vendor: Vendor) -> Option<InitFn> {
+    TABLE.lock().vendors.iter().find(|&&(known, _)| known == vendor)?.1
+}
+
+/// Adds an entry, unless we hold the resource already.
+pub fn append(resource: Resource, init: InitFn, priority: u32) -> Result<()> {
+    let (located, prefix) = (Located::get()?, resource.prefix());
+    let mut table = TABLE.lock();
+    if table.ours.iter().any(|&(ours, _)| ours == resource) {
+        return Ok(());
+    }
+    ensure!(table.appended < spare_slots(located), Backend, "libCEED's table of backends has no room for {prefix}");
+    let prefix = CString::new(prefix).map_err(|error| Error::Backend(error.to_string()))?;
+    // SAFETY: libCEED copies the prefix.
+    check(unsafe { (located.registry.CeedRegisterImpl)(prefix.as_ptr(), Some(init), priority) })?;
+    log::info(&format!("added {} at priority {priority}", resource.prefix()));
+    table.appended += 1;
+    table.ours.push((resource, None));
+    Ok(())
+}
+
+/// The slots that libCEED's own backends leave. It cannot say, so this goes by how it was built.
+fn spare_slots(located: &Located) -> usize {
+    let has = |symbol| located.address(symbol).is_some();
+    // OCCA took six slots, or seven when built, until it was retired shortly before this symbol came.
+    match (has("CeedObjectView"), has("occaCreateDevice")) {
+        (true, _) => 9,
+        (false, false) => 3,
+        (false, true) => 2,
+    }
+}

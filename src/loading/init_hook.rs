@@ -1,0 +1,34 @@
+//! `CeedInit`: the one call that reaches us from a libCEED that binds its own. Every program makes it, so
+//! a linker given `--as-needed` keeps us.
+
+#![allow(non_snake_case)]
+
+use std::ffi::{CStr, c_char, c_int, c_void};
+
+use super::trampoline::with_caller;
+use super::{bypass, unhooked};
+use crate::callbacks::guard;
+use crate::host::{Located, RawCeed};
+
+with_caller!(fn CeedInit(resource: *const c_char, ceed: *mut RawCeed) => init_for, "rdx", "x2");
+
+unsafe extern "C-unwind" fn init_for(resource: *const c_char, ceed: *mut RawCeed, caller: *const c_void) -> c_int {
+    type CeedInitFn = unsafe extern "C-unwind" fn(*const c_char, *mut RawCeed) -> c_int;
+    let mut init = None;
+    // SAFETY: the arguments are libCEED's, no Ceed is named, and every `CeedInit` has that type.
+    unsafe {
+        let status = guard(c"CeedInit", |_| {
+            if let Some(other) = bypass::target("CeedInit", &[caller])? {
+                init = Some(std::mem::transmute::<*mut c_void, CeedInitFn>(other));
+                return Ok(());
+            }
+            // libCEED has its own error for a null resource.
+            if !resource.is_null() {
+                unhooked::register_for(&CStr::from_ptr(resource).to_string_lossy())?;
+            }
+            init = Some(Located::get()?.registry.CeedInit);
+            Ok(())
+        });
+        init.map_or(status, |init| init(resource, ceed))
+    }
+}
