@@ -33,7 +33,7 @@ static struct {
   Roofline roofline;
   _Atomic size_t next_row;
   _Atomic bool reported[];
-} * crew;
+} *crew;
 
 static const Options *options;
 static Rows table;

@@ -13,7 +13,7 @@ static struct {
   size_t num_rows;
   _Atomic size_t num_shown, num_reasons;
   char reasons[][REASON_LENGTH + 1];
-} * progress;
+} *progress;
 
 void progress_start(size_t num_rows) {
   progress = mmap(NULL, sizeof *progress + num_rows * sizeof *progress->reasons,

@@ -27,10 +27,9 @@ static void run_gemm(const void *context) {
   const Gemm *gemm = context;
   const CeedScalar one = 1, zero = 0;
   const int n = GEMM_SIZE;
-  if (_Generic(one, float
-               : BLAS(Sgemm), double
-               : BLAS(Dgemm))(gemm->handle, NO_TRANSPOSE, NO_TRANSPOSE, n, n, n, &one,
-                              gemm->buffers.u, n, gemm->buffers.x, n, &zero, gemm->buffers.v, n))
+  if (_Generic(one, float: BLAS(Sgemm), double: BLAS(Dgemm))(
+          gemm->handle, NO_TRANSPOSE, NO_TRANSPOSE, n, n, n, &one, gemm->buffers.u, n,
+          gemm->buffers.x, n, &zero, gemm->buffers.v, n))
     die("the BLAS failed to multiply");
 }
 

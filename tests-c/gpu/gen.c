@@ -19,7 +19,8 @@ static void test(Ceed ceed) {
   // With fewer points than nodes, gen does without the collocated gradient. After 0.12 it gets this
   // operator wrong with stock's own bases, with or without ferroceed.
   (HOST_AFTER_0_12 ? check_lent : check)(
-      gen, ceed, (OperatorSpec){"Poisson3DApply", "du", "dv", 6, {TENSOR, HEX, 3, 2, 1, LAGRANGE}, 0});
+      gen, ceed,
+      (OperatorSpec){"Poisson3DApply", "du", "dv", 6, {TENSOR, HEX, 3, 2, 1, LAGRANGE}, 0});
   // In libCEED 0.12, gen refuses dense bases whoever made them.
   if (HOST_AFTER_0_12)
     check(gen, ceed, (OperatorSpec){"MassApply", "u", "v", 1, {H1, TRIANGLE, 6, 4, 1, RANDOM}, 0});

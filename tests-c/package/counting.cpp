@@ -3,4 +3,6 @@
 
 extern "C" int example_main(int argc, char **argv);
 
-int main(int argc, char **argv) { return example_main(argc, argv) || FerroceedGetLaunchCount() == 0; }
+int main(int argc, char **argv) {
+  return example_main(argc, argv) || FerroceedGetLaunchCount() == 0;
+}
