@@ -1,8 +1,8 @@
 // Times bases and operators against the roofline. `make bench` runs it with and without ferroceed.
-#include "crew.h"
 #include "measure.h"
 #include "memory.h"
 #include "support/device.h"
+#include "workers.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -26,7 +26,7 @@ static int work(const Options *options, Rows table, int worker) {
   // This makes the context now, while the others wait for it.
   if (has_room) device_wait();
 
-  for (Span group; has_room && crew_next_group(&group);)
+  for (Span group; has_room && worker_next_group(&group);)
     if (table.rows[group.first].operator_kind) measure_operator(&bench, group.first);
     else measure_basis(&bench, group);
   CeedDestroy(&bench.ceed);
@@ -40,5 +40,5 @@ int main(int argc, char **argv) {
 
   if (table.count) fprintf(stderr, "Running on %s\n", options.resource);
   print_header();
-  return crew_run(&options, table, work);
+  return workers_run(&options, table, work);
 }

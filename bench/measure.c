@@ -1,8 +1,9 @@
 #include "measure.h"
 
-#include "crew.h"
+#include "measure_roofline.h"
 #include "support/device.h"
 #include "support/plugin.h"
+#include "workers.h"
 
 const char *reason_to_skip(const Row *row) {
   if (HOST_AFTER_0_12) return NULL;
@@ -15,12 +16,12 @@ const char *reason_to_skip(const Row *row) {
 }
 
 void take_turn(const Bench *bench, Span group) {
-  crew_take_turn();
-  if (!bench->options->check_only && !crew_roofline()->bytes_per_second) {
-    crew_answer_for((Span){0, bench->table.count});
-    *crew_roofline() = roofline_measure(bench->options->traffic);
+  worker_take_turn();
+  if (!bench->options->check_only && !workers_roofline()->bytes_per_second) {
+    worker_answer_for((Span){0, bench->table.count});
+    *workers_roofline() = measure_roofline(bench->options->traffic);
   }
-  crew_answer_for(group);
+  worker_answer_for(group);
 }
 
 Result judge(const char *wrong, uint64_t launches_before) {

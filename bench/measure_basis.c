@@ -1,9 +1,10 @@
-#include "crew.h"
 #include "measure.h"
+#include "measure_roofline.h"
 #include "memory.h"
 #include "support/device.h"
 #include "support/plugin.h"
 #include "timer.h"
+#include "workers.h"
 #include "workload.h"
 
 #include <math.h>
@@ -43,7 +44,7 @@ static bool reserve(Group *group, Lengths needed) {
 
 static const Row *row_to_run(const Group *group, size_t index) {
   const Row *row = &group->bench->table.rows[index];
-  return crew_is_reported(index) || reason_to_skip(row) ? NULL : row;
+  return workers_have_reported(index) || reason_to_skip(row) ? NULL : row;
 }
 
 static Lengths lengths_to_time(const Row *row, const Options *options) {
@@ -59,7 +60,7 @@ static void create_basis(Group *group) {
   // Stock cannot destroy a basis that it has only half made.
   group->basis.handle = NULL;
   const Result refusal = result_refused(bench->ceed);
-  for (size_t i = group->rows.first; i < group->rows.end; i++) crew_report(i, refusal);
+  for (size_t i = group->rows.first; i < group->rows.end; i++) worker_report(i, refusal);
 }
 
 // A few will do, but stock magma compiles its small dense kernels anew for larger batches.
@@ -75,7 +76,7 @@ static void rehearse(Group *group) {
   for (size_t i = group->rows.first; i < group->rows.end; i++) {
     const Row *row = row_to_run(group, i);
     if (!row) continue;
-    crew_answer_for((Span){i, i + 1});
+    worker_answer_for((Span){i, i + 1});
     const CeedInt num_elem = elements_to_rehearse(row, group->bench->options);
     if (!reserve(group, merge(group->lengths, workload_lengths(row, num_elem)))) continue;
 
@@ -92,7 +93,7 @@ static void rehearse(Group *group) {
 
 // Memory is counted for the whole device, so this starts afresh with the other workers idle.
 static void start_counting_memory(Group *group) {
-  crew_wait_for_others();
+  worker_wait_for_others();
   if (!group->basis.handle || isnan(memory_used())) return;
   CeedBasisDestroy(&group->basis.handle);
   const double before = memory_used();
@@ -113,7 +114,7 @@ static void time_batch(const Batch *batch, double traffic, Result *result) {
   result->alone_seconds = time_alone(task);
   if (device_is_gpu()) {
     const Copy copy = {batch->buffers, copy_length(traffic)};
-    const double copy_seconds = traffic / crew_roofline()->bytes_per_second;
+    const double copy_seconds = traffic / workers_roofline()->bytes_per_second;
     // The whole time bounds the host's share; the copies last half as long again.
     const int copies = 1 + ceil(1.5 * result->alone_seconds / copy_seconds);
     result->kernel_seconds = time_behind(task, (Task){copy_run, &copy}, copies);
@@ -176,11 +177,11 @@ void measure_basis(const Bench *bench, Span rows) {
   if (bench->table.rows[rows.first].size[0]) start_counting_memory(&group);
   reserve_for_all(&group);
   for (size_t i = rows.first; i < rows.end; i++) {
-    if (crew_is_reported(i)) continue;
-    crew_answer_for((Span){i, i + 1});
-    crew_report(i, measure_row(&group, &bench->table.rows[i]));
+    if (workers_have_reported(i)) continue;
+    worker_answer_for((Span){i, i + 1});
+    worker_report(i, measure_row(&group, &bench->table.rows[i]));
   }
   release(&group);
   CeedBasisDestroy(&group.basis.handle);
-  crew_end_turn();
+  worker_end_turn();
 }

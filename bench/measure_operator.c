@@ -1,8 +1,8 @@
-#include "crew.h"
 #include "measure.h"
 #include "operator.h"
 #include "support/plugin.h"
 #include "timer.h"
+#include "workers.h"
 
 #include <ceed/backend.h>
 #include <stdio.h>
@@ -93,14 +93,14 @@ void measure_operator(const Bench *bench, size_t index) {
 
   take_turn(bench, (Span){index, index + 1});
   if (!result.detail && !bench->options->check_only) {
-    crew_wait_for_others();
+    worker_wait_for_others();
     start_rest();
     result.seconds = time_back_to_back((Task){run_whole, &op});
     // gen fuses the phases into one kernel.
     if (!strstr(bench->options->resource, "/gen"))
       time_phases(bench->ceed, &op, result.phase_seconds);
   }
-  crew_report(index, result);
+  worker_report(index, result);
   operator_destroy(&op);
-  crew_end_turn();
+  worker_end_turn();
 }

@@ -4,6 +4,7 @@
 #include "mesh.h"
 #include "roofline.h"
 #include "rows.h"
+#include "support/batch.h"
 
 typedef struct {
   Mesh mesh;

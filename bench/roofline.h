@@ -2,7 +2,7 @@
 // BLAS.
 #pragma once
 
-#include "support/batch.h"
+#include <math.h>
 
 typedef struct {
   double bytes_per_second;
@@ -13,18 +13,6 @@ typedef struct {
   double bytes, flops;
 } Cost;
 
-// The GEMM is in libCEED's precision. In single precision it does not use TF32.
-Roofline roofline_measure(double traffic);
-
-double roofline_seconds(Roofline roofline, Cost cost);
-
-// From buffers.u into buffers.v.
-typedef struct {
-  Buffers buffers;
-  size_t length;
-} Copy;
-
-size_t copy_length(double traffic);
-
-// Queues one copy. It has the form of a Task.
-void copy_run(const void *copy);
+static inline double roofline_seconds(Roofline roofline, Cost cost) {
+  return fmax(cost.bytes / roofline.bytes_per_second, cost.flops / roofline.flops_per_second);
+}

@@ -148,7 +148,7 @@ static void add_line(Reader *reader, char *line, const char *set, bool has_size)
   reader->bases += !shape_equal(row.shape, reader->previous);
   reader->previous = row.shape;
   if ((reader->bases - 1) % options->shard.count != options->shard.index) return;
-  // Uneven counts make twins of rows that differed only in their points.
+  // Uneven counts make duplicates of rows that differed only in their points.
   if ((options->operators_only && !row.operator_kind) || is_listed(*table, &row)) return;
 
   table->rows = realloc(table->rows, (table->count + 1) * sizeof row);

@@ -1,12 +1,11 @@
 #include "timer.h"
 
-#include "crew.h"
+#include "clock.h"
 #include "support/device.h"
+#include "workers.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <time.h>
-#include <unistd.h>
 
 enum { SAMPLES = 7, FEW_SAMPLES = 3, MANY_SAMPLES = 51, MAX_REPEATS = 500 };
 
@@ -29,16 +28,6 @@ static const double settle_seconds = 2e-3;
 
 static double rest_start;
 
-double host_clock(void) {
-  struct timespec now;
-  clock_gettime(CLOCK_MONOTONIC, &now);
-  return now.tv_sec + 1e-9 * now.tv_nsec;
-}
-
-void sleep_for(double seconds) {
-  if (seconds > 0) usleep(1e6 * seconds);
-}
-
 void start_rest(void) {
   device_wait();
   rest_start = host_clock();
@@ -47,13 +36,13 @@ void start_rest(void) {
 static void begin_figure(bool rested) {
   const double rest = rested && device_is_gpu() ? rest_seconds : 0;
   sleep_for(rest_start + rest - settle_seconds - host_clock());
-  crew_pause_others();
+  worker_pause_others();
   sleep_for(settle_seconds);
 }
 
 static double end_figure(double seconds) {
   start_rest();
-  crew_resume_others();
+  worker_resume_others();
   return seconds;
 }
 

@@ -6,9 +6,6 @@ typedef struct {
   const void *context;
 } Task;
 
-double host_clock(void);
-void sleep_for(double seconds);
-
 // Waits for the device. The rest before the next figure counts from here, or from the last figure.
 void start_rest(void);
 

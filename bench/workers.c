@@ -1,7 +1,7 @@
-#include "crew.h"
+#include "workers.h"
 
+#include "clock.h"
 #include "progress.h"
-#include "timer.h"
 
 #include <errno.h>
 #include <semaphore.h>
@@ -33,14 +33,14 @@ static struct {
   Roofline roofline;
   _Atomic size_t next_row;
   _Atomic bool reported[];
-} *crew;
+} *shared;
 
 static const Options *options;
 static Rows table;
 static Worker *self;
 
 #define EACH_WORKER(worker)                                                                        \
-  for (Worker *worker = crew->workers; worker < crew->workers + MAX_WORKERS; worker++)
+  for (Worker *worker = shared->workers; worker < shared->workers + MAX_WORKERS; worker++)
 
 static void enter(Worker *worker, State state) {
   worker->deadline = host_clock() + options->timeout * (state == IN_TURN ? 1 : COMPILE_TIMEOUTS);
@@ -66,15 +66,15 @@ static void signal_those_preparing(int signal) {
 
 static bool is_all_reported(Span rows) {
   for (size_t row = rows.first; row < rows.end; row++)
-    if (!crew->reported[row]) return false;
+    if (!shared->reported[row]) return false;
   return true;
 }
 
-bool crew_next_group(Span *group) {
+bool worker_next_group(Span *group) {
   self->ever_started = true;
   // A replacement inherits the group of the worker that died.
   while (is_all_reported(self->group)) {
-    size_t first = crew->next_row;
+    size_t first = shared->next_row;
     if (first == table.count) {
       enter(self, FINISHED);
       // Closing a context would disturb the others' timings, so the supervisor ends all at once.
@@ -82,24 +82,24 @@ bool crew_next_group(Span *group) {
       return false;
     }
     const Span next = rows_group(table, first);
-    if (atomic_compare_exchange_strong(&crew->next_row, &first, next.end)) self->group = next;
+    if (atomic_compare_exchange_strong(&shared->next_row, &first, next.end)) self->group = next;
   }
   *group = self->at_stake = self->group;
   enter(self, PREPARING);
   return true;
 }
 
-bool crew_is_reported(size_t row) { return crew->reported[row]; }
+bool workers_have_reported(size_t row) { return shared->reported[row]; }
 
-void crew_report(size_t row, Result result) {
-  if (crew->reported[row]) return;
-  print_result(&table.rows[row], row, result, crew->roofline);
-  crew->reported[row] = true;
+void worker_report(size_t row, Result result) {
+  if (shared->reported[row]) return;
+  print_result(&table.rows[row], row, result, shared->roofline);
+  shared->reported[row] = true;
   progress_show(&table.rows[row], result);
-  if (self) crew_answer_for(self->group);
+  if (self) worker_answer_for(self->group);
 }
 
-void crew_answer_for(Span rows) {
+void worker_answer_for(Span rows) {
   self->at_stake = rows;
   enter(self, self->state);
 }
@@ -108,44 +108,44 @@ static bool is_operator(size_t row) { return row < table.count && table.rows[row
 
 // An operator is prepared at full size, which queues more work than a pause lets drain.
 static bool may_be_preparing_an_operator(void) {
-  bool may = is_operator(crew->next_row);
+  bool may = is_operator(shared->next_row);
   EACH_WORKER(worker) may |= worker->state == PREPARING && is_operator(worker->group.first);
   return may;
 }
 
-void crew_take_turn(void) {
+void worker_take_turn(void) {
   enter(self, QUEUING);
-  while (sem_wait(&crew->turn))
+  while (sem_wait(&shared->turn))
     if (errno != EINTR) die("cannot wait for a turn");
   enter(self, IN_TURN);
-  if (may_be_preparing_an_operator()) crew_wait_for_others();
+  if (may_be_preparing_an_operator()) worker_wait_for_others();
 }
 
-void crew_end_turn(void) {
+void worker_end_turn(void) {
   enter(self, PREPARING);
-  sem_post(&crew->turn);
+  sem_post(&shared->turn);
 }
 
-void crew_wait_for_others(void) {
+void worker_wait_for_others(void) {
   wait_while_any_is(STARTING);
   wait_while_any_is(PREPARING);
 }
 
-void crew_pause_others(void) {
+void worker_pause_others(void) {
   // A signal does not interrupt the driver while it makes a context.
   wait_while_any_is(STARTING);
   signal_those_preparing(SIGSTOP);
 }
 
 // To all, since one that was told to stop may have changed its state before it did.
-void crew_resume_others(void) {
+void worker_resume_others(void) {
   EACH_WORKER(worker) {
     const pid_t pid = worker->pid;
     if (pid && worker != self) kill(pid, SIGCONT);
   }
 }
 
-Roofline *crew_roofline(void) { return &crew->roofline; }
+Roofline *workers_roofline(void) { return &shared->roofline; }
 
 static void start(Worker *worker, Work *work) {
   const pid_t supervisor = getpid();
@@ -159,12 +159,12 @@ static void start(Worker *worker, Work *work) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != supervisor) _exit(EXIT_FAILURE);
   self = worker;
-  exit(work(options, table, worker - crew->workers));
+  exit(work(options, table, worker - shared->workers));
 }
 
 static void report_lost(Span rows, const char *status, const char *detail) {
   for (size_t row = rows.first; row < rows.end; row++)
-    crew_report(row, (Result){.status = status, .detail = detail});
+    worker_report(row, (Result){.status = status, .detail = detail});
 }
 
 static void replace(Worker *worker, Work *work) {
@@ -177,8 +177,8 @@ static void replace(Worker *worker, Work *work) {
   else report_lost(worker->at_stake, "crashed", "its process died");
   start(worker, work);
   if (state == IN_TURN) {
-    crew_resume_others();
-    sem_post(&crew->turn);
+    worker_resume_others();
+    sem_post(&shared->turn);
   }
 }
 
@@ -191,7 +191,7 @@ static int supervise(Work *work) {
       if (state == ABSENT) continue;
       busy |= state != FINISHED;
       if (waitpid(worker->pid, &status, WNOHANG) > 0) {
-        const bool is_fatal = worker == crew->workers && !worker->ever_started;
+        const bool is_fatal = worker == shared->workers && !worker->ever_started;
         replace(worker, work);
         if (is_fatal) return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_FAILURE;
       } else if (state != QUEUING && state != FINISHED && host_clock() > worker->deadline) {
@@ -204,21 +204,21 @@ static int supervise(Work *work) {
   return EXIT_SUCCESS;
 }
 
-int crew_run(const Options *run_options, Rows run_table, Work *work) {
+int workers_run(const Options *run_options, Rows run_table, Work *work) {
   options = run_options;
   table = run_table;
-  crew = mmap(NULL, sizeof *crew + table.count * sizeof *crew->reported, PROT_READ | PROT_WRITE,
-              MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (crew == MAP_FAILED || sem_init(&crew->turn, true, 1)) die("cannot share memory");
+  shared = mmap(NULL, sizeof *shared + table.count * sizeof *shared->reported,
+                PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  if (shared == MAP_FAILED || sem_init(&shared->turn, true, 1)) die("cannot share memory");
   progress_start(table.count);
   if (!options->workers) {
-    self = crew->workers;
+    self = shared->workers;
     return work(options, table, 0);
   }
 
   // No more workers than groups.
   for (size_t i = 0, row = 0; (int)i < options->workers && row < table.count; i++) {
-    start(&crew->workers[i], work);
+    start(&shared->workers[i], work);
     row = rows_group(table, row).end;
   }
   const int status = supervise(work);

@@ -1,4 +1,4 @@
-#include "roofline.h"
+#include "measure_roofline.h"
 
 #include "support/device.h"
 #include "timer.h"
@@ -53,7 +53,7 @@ void copy_run(const void *context) {
   device_copy(copy->buffers.v, copy->buffers.u, copy->length);
 }
 
-Roofline roofline_measure(double traffic) {
+Roofline measure_roofline(double traffic) {
   Roofline roofline = {.flops_per_second = INFINITY};
   Copy copy = {.length = copy_length(traffic)};
   size_t matrix_length = 0;
@@ -74,8 +74,4 @@ Roofline roofline_measure(double traffic) {
   roofline.bytes_per_second = 2 * sizeof(CeedScalar) * copy.length / seconds;
   buffers_destroy(&copy.buffers);
   return roofline;
-}
-
-double roofline_seconds(Roofline roofline, Cost cost) {
-  return fmax(cost.bytes / roofline.bytes_per_second, cost.flops / roofline.flops_per_second);
 }

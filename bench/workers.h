@@ -10,29 +10,29 @@ typedef int Work(const Options *options, Rows table, int worker);
 
 // Runs `work` in each worker until every row is reported. Returns the exit status, which is the
 // first worker's if that fails to start. Another that returns before its first group is not missed.
-int crew_run(const Options *options, Rows table, Work *work);
+int workers_run(const Options *options, Rows table, Work *work);
 
 // The rest is for workers.
 
 // False when no work is left. Some rows of the group may have been reported already.
-bool crew_next_group(Span *group);
-bool crew_is_reported(size_t row);
-void crew_report(size_t row, Result result);
+bool worker_next_group(Span *group);
+bool workers_have_reported(size_t row);
+void worker_report(size_t row, Result result);
 
 // Names the rows that are lost if this worker dies now, and restarts its timeout.
-void crew_answer_for(Span rows);
+void worker_answer_for(Span rows);
 
 // Nothing is timed outside a turn.
-void crew_take_turn(void);
-void crew_end_turn(void);
+void worker_take_turn(void);
+void worker_end_turn(void);
 
 // In a turn: returns when no other worker is active, as stays true until the turn ends.
-void crew_wait_for_others(void);
+void worker_wait_for_others(void);
 
 // In a turn: suspends the workers that are compiling. They may hold a compiler's lock, so nothing
 // must be compiled until they resume.
-void crew_pause_others(void);
-void crew_resume_others(void);
+void worker_pause_others(void);
+void worker_resume_others(void);
 
 // One for all workers. It is zero until one of them has measured it, in a turn.
-Roofline *crew_roofline(void);
+Roofline *workers_roofline(void);
