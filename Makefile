@@ -5,11 +5,11 @@
 # make dist     the same files, as a relocatable archive in BUILD
 # make demo     a Poisson solve with the library preloaded
 # make test     the Rust tests, then test-c
-# make test-c   the C suite and the examples (settings in tests-c/checks.mk)
+# make test-c   the C suite and the examples (settings in makefiles/checks.mk)
 # make bench    times against the roofline and stock libCEED (BENCH_ARGS: see bench --help)
 # make bench-startup
 #               the time to a basis's first results, against stock (SHAPES: dim,P,Q ...)
-# make lint-c   shellcheck, and the suite's C files with warnings as errors
+# make lint-c   shellcheck, and every C and C++ file outside kernels with warnings as errors
 #
 # PREFIX         where to install; /usr/local unless set
 # DESTDIR        goes before PREFIX, to stage a package
@@ -59,7 +59,7 @@ ifneq ($(filter-out all static install uninstall dist,$(MAKECMDGOALS)),)
   $(foreach path,CURDIR BUILD FERROCEED_LIB CEED_DIR CEED_SRC CUDA_DIR ROCM_DIR,$(if $(call fault_in,$($(path))), \
     $(error $(path) is "$($(path))": a path with $(call fault_in,$($(path))) would break LD_PRELOAD or libCEED's build)))
   ifneq ($(MAKECMDGOALS),clean)
-    include scripts/programs.mk
+    include makefiles/goals.mk
   endif
 endif
 

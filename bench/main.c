@@ -1,7 +1,7 @@
 // Times bases and operators against the roofline. `make bench` runs it with and without ferroceed.
 #include "measure.h"
 #include "memory.h"
-#include "support/device.h"
+#include "testbed/device.h"
 #include "workers.h"
 
 #include <stdio.h>

@@ -1,8 +1,8 @@
 #include "measure.h"
 
 #include "measure_roofline.h"
-#include "support/device.h"
-#include "support/plugin.h"
+#include "testbed/device.h"
+#include "testbed/plugin.h"
 #include "workers.h"
 
 const char *reason_to_skip(const Row *row) {

@@ -1,6 +1,6 @@
 #include "measure.h"
 #include "operator.h"
-#include "support/plugin.h"
+#include "testbed/plugin.h"
 #include "timer.h"
 #include "workers.h"
 

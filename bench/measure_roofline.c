@@ -1,6 +1,6 @@
 #include "measure_roofline.h"
 
-#include "support/device.h"
+#include "testbed/device.h"
 #include "timer.h"
 
 #include <math.h>

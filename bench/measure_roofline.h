@@ -2,7 +2,7 @@
 #pragma once
 
 #include "roofline.h"
-#include "support/batch.h"
+#include "testbed/batch.h"
 
 // The GEMM is in libCEED's precision. In single precision it does not use TF32.
 Roofline measure_roofline(double traffic);

@@ -1,6 +1,6 @@
 #include "memory.h"
 
-#include "support/device.h"
+#include "testbed/device.h"
 
 #include <math.h>
 

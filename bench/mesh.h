@@ -1,7 +1,7 @@
 // The connectivity of structured meshes. Elements fill a cube of cells, layer by layer.
 #pragma once
 
-#include "support/basis.h"
+#include "testbed/basis.h"
 
 typedef struct {
   CeedInt num_elem, elem_size, num_nodes;

@@ -1,6 +1,6 @@
 #include "operator.h"
 
-#include "support/device.h"
+#include "testbed/device.h"
 #include "workload.h"
 
 #include <ceed/backend.h>

@@ -4,7 +4,7 @@
 #include "mesh.h"
 #include "roofline.h"
 #include "rows.h"
-#include "support/batch.h"
+#include "testbed/batch.h"
 
 typedef struct {
   Mesh mesh;

@@ -1,6 +1,6 @@
 #include "operator.h"
-#include "support/device.h"
-#include "support/verify.h"
+#include "testbed/device.h"
+#include "testbed/verify.h"
 
 #include <ceed/backend.h>
 #include <math.h>

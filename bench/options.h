@@ -1,7 +1,7 @@
 // The benchmark's command line.
 #pragma once
 
-#include "support/common.h"
+#include "testbed/common.h"
 
 enum { MAX_WORKERS = 64 };
 

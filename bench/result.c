@@ -1,6 +1,6 @@
 #include "result.h"
 
-#include "support/device.h"
+#include "testbed/device.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "options.h"
-#include "support/basis.h"
+#include "testbed/basis.h"
 
 #define ROW_COLUMNS "kind,dim,P,Q,num_comp,points_per_elem,mode"
 

@@ -1,7 +1,7 @@
 #include "timer.h"
 
 #include "clock.h"
-#include "support/device.h"
+#include "testbed/device.h"
 #include "workers.h"
 
 #include <math.h>

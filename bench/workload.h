@@ -3,7 +3,7 @@
 
 #include "roofline.h"
 #include "rows.h"
-#include "support/batch.h"
+#include "testbed/batch.h"
 
 CeedInt element_count(const Row *row, const Options *options, double bytes_per_element);
 

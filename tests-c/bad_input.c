@@ -1,8 +1,8 @@
 // Bad input gives an error that names the cause, launches nothing, and leaves the vectors usable.
 #include "support/check_apply.h"
 #include "support/harness.h"
-#include "support/plugin.h"
 #include "support/vectors.h"
+#include "testbed/plugin.h"
 
 #include <setjmp.h>
 

@@ -1,7 +1,7 @@
 // Compiling takes far longer than applying, so nothing but a new shape or mode may cause it.
 #include "support/check_apply.h"
 #include "support/harness.h"
-#include "support/plugin.h"
+#include "testbed/plugin.h"
 
 static void expect_no_compiles_since(uint64_t before) {
   expect(plugin_compiles() == before, "%d kernels were compiled",

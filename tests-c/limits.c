@@ -1,7 +1,7 @@
 // A basis past the limits is refused when it is created, and one at a limit is not.
 #include "support/check_apply.h"
 #include "support/harness.h"
-#include "support/plugin.h"
+#include "testbed/plugin.h"
 
 typedef struct {
   bool is_tensor;

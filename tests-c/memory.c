@@ -1,9 +1,9 @@
 // Memory does not grow over many cycles, and a full GPU gives an error that the program survives.
 // On a GPU this must run alone, since it reads and takes the memory of the whole device.
 #include "support/check_batch.h"
-#include "support/device.h"
 #include "support/harness.h"
-#include "support/plugin.h"
+#include "testbed/device.h"
+#include "testbed/plugin.h"
 
 #include <malloc.h>
 

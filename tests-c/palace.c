@@ -2,9 +2,9 @@
 // compared with its global matrix, assembled here in long double.
 #include "support/check_apply.h"
 #include "support/harness.h"
-#include "support/plugin.h"
-#include "support/reference.h"
 #include "support/vectors.h"
+#include "testbed/plugin.h"
+#include "testbed/reference.h"
 
 #include <ceed/backend.h>
 #include <math.h>

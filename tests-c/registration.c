@@ -3,8 +3,8 @@
 #include "support/check_apply.h"
 #include "support/check_operator.h"
 #include "support/harness.h"
-#include "support/plugin.h"
 #include "support/stand_in.h"
+#include "testbed/plugin.h"
 
 #include <ceed/backend.h>
 #include <stdio.h>

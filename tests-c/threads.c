@@ -2,8 +2,8 @@
 // Usage: FERROCEED_CACHE_DIR=off threads RESOURCE
 #include "support/check_apply.h"
 #include "support/harness.h"
-#include "support/plugin.h"
 #include "support/vectors.h"
+#include "testbed/plugin.h"
 
 #include <math.h>
 #include <pthread.h>

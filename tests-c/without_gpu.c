@@ -1,7 +1,7 @@
 // Asking for a GPU that cannot be had gives an error, never the emulator.
 #include "support/harness.h"
-#include "support/plugin.h"
 #include "support/stand_in.h"
+#include "testbed/plugin.h"
 
 #include <stdio.h>
 

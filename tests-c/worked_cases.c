@@ -1,8 +1,8 @@
 // Small cases whose answers follow by hand, so that they do not rest on the reference code.
-#include "support/apply.h"
 #include "support/harness.h"
-#include "support/plugin.h"
 #include "support/vectors.h"
+#include "testbed/apply.h"
+#include "testbed/plugin.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,24 +1,19 @@
 // Times a tensor basis from its creation to its first results, and the host's share of later
 // applies. Usage: main [--beside STOCK_RESOURCE] RESOURCE DIM,P,Q... Prints, for each shape: its
 // name, seconds, compiles, and seconds a later apply, then stock's.
-#include "support/batch.h"
-#include "support/device.h"
-#include "support/harness.h"
-#include "support/plugin.h"
+#include "../clock.h"
+#include "testbed/batch.h"
+#include "testbed/device.h"
+#include "testbed/plugin.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
-#include <time.h>
 
 // A burst is short enough never to fill the driver's queue, which would make the host wait.
 enum { MODES = 4, NUM_ELEM = 8, LENGTH = 1 << 16, BURSTS = 100, BURST = 100 };
 
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return time.tv_sec + 1e-9 * time.tv_nsec;
-}
+#define MUST(call) ((call) ? die("%s failed", #call) : (void)0)
 
 typedef struct {
   Basis basis;
@@ -45,11 +40,11 @@ static void start(Subject *subject, Ceed ceed, const Buffers *buffers, Shape sha
   }
   device_wait();
 
-  const double before = now();
+  const double before = host_clock();
   MUST(basis_create(ceed, shape, &subject->basis));
   for (int i = 0; i < MODES; i++) MUST(batch_run(&subject->batches[i]));
   device_wait();
-  subject->first_seconds = now() - before;
+  subject->first_seconds = host_clock() - before;
   subject->later_seconds = INFINITY;
 
   for (int i = 0; i < MODES; i++) {
@@ -59,9 +54,9 @@ static void start(Subject *subject, Ceed ceed, const Buffers *buffers, Shape sha
 }
 
 static void run_burst(Subject *subject) {
-  const double before = now();
+  const double before = host_clock();
   for (int i = 0; i < BURST; i++) MUST(batch_run(&subject->batches[i % MODES]));
-  subject->later_seconds = fmin(subject->later_seconds, (now() - before) / BURST);
+  subject->later_seconds = fmin(subject->later_seconds, (host_clock() - before) / BURST);
   device_wait();
 }
 

@@ -1,8 +1,8 @@
 // What ferroceed relies on in libCEED 1.0, checked without ferroceed. The layer and a real 1.0 must
 // both pass, which is what lets the one stand for the other.
-#include "support/basis.h"
 #include "support/harness.h"
 #include "support/vectors.h"
+#include "testbed/basis.h"
 
 #include <ceed/backend.h>
 #include <dlfcn.h>

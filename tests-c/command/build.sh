@@ -4,7 +4,7 @@
 set -eu
 
 here=$(dirname "$(realpath "$0")")
-libceed=$1 archive=$2 folder=$3
+libceed=$1 archive=$2 folder=$3 faulty=$here/../stand_ins/faulty.c
 rm -rf "$folder"
 mkdir -p "$folder/driver" "$folder/odd: libs" "$folder/private"
 cd "$folder"
@@ -26,11 +26,11 @@ for name in through inside hidden; do
   compile -DFRONT -o $name "$here/app.c" -L. -l$name -Wl,-rpath,"$folder"
 done
 
-compile -shared -o driver/libcuda.so.1 "$here/faulty.c"
+compile -shared -o driver/libcuda.so.1 "$faulty"
 ln -s libcuda.so.1 driver/libcuda.so
 
 # Only the program's own search path leads to this libCEED, and to the library that it needs.
-compile -shared -o private/libfaulty.so -Wl,-soname,libfaulty.so "$here/faulty.c"
+compile -shared -o private/libfaulty.so -Wl,-soname,libfaulty.so "$faulty"
 relink private/libceed.so -Wl,--no-as-needed -Lprivate -lfaulty
 # shellcheck disable=SC2016 # The loader expands it.
 compile -o private/app "$here/app.c" -Lprivate -lceed -Wl,--disable-new-dtags,-rpath,'$ORIGIN'

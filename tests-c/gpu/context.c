@@ -1,7 +1,7 @@
 // Applies share libCEED's context and its default stream.
 #include "support/check_batch.h"
-#include "support/device.h"
 #include "support/harness.h"
+#include "testbed/device.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

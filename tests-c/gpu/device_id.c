@@ -1,7 +1,7 @@
 // The device is the one that :device_id names, or else the current one.
 #include "support/check_apply.h"
-#include "support/device.h"
 #include "support/harness.h"
+#include "testbed/device.h"
 
 #include <stdio.h>
 

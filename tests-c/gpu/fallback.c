@@ -2,9 +2,9 @@
 // Run it with refusing_nvrtc.c preloaded, and with FERROCEED_CACHE_DIR=off.
 #include "support/check_batch.h"
 #include "support/check_operator.h"
-#include "support/device.h"
 #include "support/harness.h"
-#include "support/plugin.h"
+#include "testbed/device.h"
+#include "testbed/plugin.h"
 
 enum { NUM_ELEM = 65, LENGTH = 1 << 14 };
 

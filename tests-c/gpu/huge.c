@@ -1,8 +1,8 @@
 // Vectors of more than 2^31 entries, where a 32-bit offset would wrap.
 #include "support/check_batch.h"
-#include "support/device.h"
 #include "support/harness.h"
-#include "support/plugin.h"
+#include "testbed/device.h"
+#include "testbed/plugin.h"
 
 #include <stdlib.h>
 

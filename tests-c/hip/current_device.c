@@ -1,7 +1,7 @@
 // A Ceed keeps to its own device, and leaves the caller's current.
 #include "support/check_batch.h"
-#include "support/device.h"
 #include "support/harness.h"
+#include "testbed/device.h"
 
 enum { NUM_ELEM = 101, LENGTH = 1 << 15 };
 

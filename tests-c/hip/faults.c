@@ -1,9 +1,9 @@
 // What a user sees when the GPU, its compiler or its runtime goes wrong. The stand-in makes the
 // faults.
-#include "support/batch.h"
-#include "support/device.h"
 #include "support/harness.h"
-#include "support/plugin.h"
+#include "testbed/batch.h"
+#include "testbed/device.h"
+#include "testbed/plugin.h"
 
 #include <dlfcn.h>
 #include <stdio.h>

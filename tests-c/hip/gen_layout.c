@@ -1,8 +1,8 @@
 // libCEED 0.12's hip/gen casts any basis's data to stock shared's struct. Here that is libCEED's
 // own.
-#include "support/basis.h"
-#include "support/device.h"
 #include "support/harness.h"
+#include "testbed/basis.h"
+#include "testbed/device.h"
 
 #if HOST_AFTER_0_12 || !__has_include(<../backends/hip-shared/ceed-hip-shared.h>)
 

@@ -1,7 +1,7 @@
 // Prints who answers each GPU resource, with no need of a GPU: ferroceed, stock, refused or nobody.
 // Usage: who_answers [--stand-ins | --register LIBRARY | RESOURCE]...
-#include "support/plugin.h"
 #include "support/stand_in.h"
+#include "testbed/plugin.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 #include "check_apply.h"
 
 #include "harness.h"
-#include "plugin.h"
+#include "testbed/plugin.h"
+#include "testbed/verify.h"
 #include "vectors.h"
-#include "verify.h"
 
 #include <math.h>
 #include <stdio.h>

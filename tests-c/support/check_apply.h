@@ -1,7 +1,7 @@
 // Everything that must hold of any apply, checked on random data.
 #pragma once
 
-#include "apply.h"
+#include "testbed/apply.h"
 
 // Within the current case, expects that:
 // - ferroceed answers, in one launch, with the reference's values in every element;

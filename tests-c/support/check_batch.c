@@ -1,8 +1,8 @@
 #include "check_batch.h"
 
-#include "device.h"
 #include "harness.h"
-#include "plugin.h"
+#include "testbed/device.h"
+#include "testbed/plugin.h"
 
 Buffers buffers_for(Ceed ceed, size_t length) {
   Buffers buffers;

@@ -1,7 +1,7 @@
 // What the tests that use a Batch expect of it.
 #pragma once
 
-#include "batch.h"
+#include "testbed/batch.h"
 
 // Three buffers of one length, in the Ceed's memory. Ends the program if there is no room.
 Buffers buffers_for(Ceed ceed, size_t length);

@@ -1,7 +1,7 @@
 #include "check_operator.h"
 
 #include "harness.h"
-#include "plugin.h"
+#include "testbed/plugin.h"
 #include "vectors.h"
 
 #include <math.h>

@@ -1,7 +1,7 @@
 // Whole operators, compared with /cpu/self/ref/serial.
 #pragma once
 
-#include "basis.h"
+#include "testbed/basis.h"
 
 typedef struct {
   const char *qfunction; // from libCEED's gallery

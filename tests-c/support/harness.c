@@ -1,6 +1,6 @@
 #include "harness.h"
 
-#include "plugin.h"
+#include "testbed/plugin.h"
 
 #include <signal.h>
 #include <stdarg.h>

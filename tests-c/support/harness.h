@@ -2,7 +2,7 @@
 // PASS:, FAIL: or SKIP:. Usage: PROGRAM [--core] [--shard i/n] RESOURCE...
 #pragma once
 
-#include "common.h"
+#include "testbed/common.h"
 
 #define PRINTF(n) __attribute__((format(printf, n, n + 1)))
 

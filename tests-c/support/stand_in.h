@@ -1,7 +1,7 @@
 // What a machine without a GPU needs in order to reach the GPU resources' start-up.
 #pragma once
 
-#include "common.h"
+#include "testbed/common.h"
 
 bool host_has_cuda(void);
 bool cuda_driver_works(void);

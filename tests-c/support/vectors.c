@@ -1,7 +1,7 @@
 #include "vectors.h"
 
 #include "harness.h"
-#include "verify.h"
+#include "testbed/verify.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 // Vectors from and to host arrays.
 #pragma once
 
-#include "common.h"
+#include "testbed/common.h"
 
 // With `values` NULL, the vector has no data yet.
 CeedVector vector_from(Ceed ceed, const CeedScalar *values, CeedSize length);

@@ -1,11 +1,11 @@
-// What ferroceed asks of the CUDA driver, by the books of a stand-in with two devices.
-#include "state.h"
-#include "support/apply.h"
+// What ferroceed asks of the CUDA driver, as a stand-in with two devices counts it.
+#include "stand_ins/cuda/state.h"
 #include "support/harness.h"
-#include "support/plugin.h"
 #include "support/stand_in.h"
 #include "support/vectors.h"
-#include "support/verify.h"
+#include "testbed/apply.h"
+#include "testbed/plugin.h"
+#include "testbed/verify.h"
 
 #include <dlfcn.h>
 #include <malloc.h>

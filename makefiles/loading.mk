@@ -58,10 +58,10 @@ $(eval $(call variant,layer,$(LAYER),-include tests-c/abi_1_0/layer.h))
 
 # $(call linked,NAME,SOURCE,LIBRARIES IN ORDER,LINKER OPTIONS) builds $(LOADING)/NAME.bin.
 define linked_rule
-$(LOADING)/$1.bin: $(BUILD)/main/tests-c/loading/$2.o $(BUILD)/main/support.a $3
+$(LOADING)/$1.bin: $(BUILD)/main/tests-c/loading/$2.o $(call archives,main) $3
 	@mkdir -p $$(@D)
 	@$$(main_COMPILE) -Wl,-rpath,$(HOST)/lib,-rpath,$(dir $(LIBRARY)),--allow-shlib-undefined \
-	  $$(wordlist 1,2,$$^) $$($4) $3 $(if $(filter %.a,$3),@$(LOADING)/libraries) -pthread -ldl -lm -o $$@
+	  $$(wordlist 1,3,$$^) $$($4) $3 $(if $(filter %.a,$3),@$(LOADING)/libraries) -pthread -ldl -lm -o $$@
 endef
 linked = $(eval $(call linked_rule,$1,$2,$3,$(strip $4)))
 
@@ -69,7 +69,7 @@ AS_NEEDED := -Wl,--as-needed
 # The stand-ins, which these programs never start, call a hidden function.
 NO_DELEGATE := -Wl,--wrap=CeedSetDelegate,--defsym=__wrap_CeedSetDelegate=main
 KEEP_ALL := -Wl,--no-as-needed
-# The second line is only for support/plugin.c, which looks our functions up by name.
+# The second line is only for testbed/plugin.c, which looks our functions up by name.
 WRAP := -Wl,--wrap=CeedRegister,--wrap=CeedRegisterImpl \
   -rdynamic -Wl,-u,FerroceedGetLaunchCount
 
@@ -130,7 +130,7 @@ ifneq ($(ON_CPU),)
       tests-c/loading/hosts.sh $(LIBRARY) $(LOADING))
     $(call program,layer-contract,layer,tests-c/abi_1_0/contract)
     $(call core,layer,,dense tensor points worked_cases bad_input lifetime resources)
-    $(call program,layer-stand_in_cuda,layer,tests-c/stand_in_cuda/books,$(WITH_STAND_IN_CUDA))
+    $(call program,layer-stand_in_cuda,layer,tests-c/cuda_driver_calls,$(WITH_STAND_IN_CUDA))
     $(RESULTS)/layer-stand_in_cuda.log: $(STAND_IN_CUDA_FILES)
     $(call job,layer-self_test,$(BUILD)/layer/tests-c/loading/who_answers.bin, \
       tests-c/abi_1_0/self_test.sh $(LIBRARY) $(BUILD)/layer/tests-c/loading/who_answers.bin)

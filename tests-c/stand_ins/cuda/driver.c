@@ -1,4 +1,4 @@
-// A libcuda.so.1 with two devices, for one thread. It keeps the books in state.h.
+// A libcuda.so.1 with two devices, for one thread. It records its calls as state.h says.
 #include "state.h"
 
 #include <stddef.h>

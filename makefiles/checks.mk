@@ -38,11 +38,14 @@ program = $(call job,$1,$(BUILD)/$2/$3.bin,$4 $(BUILD)/$2/$3.bin $5)
 sharded = $(foreach i,0 1 2 3, \
   $(call program,$1-$3-$i,$2,tests-c/$3,$4,--shard $i/4 $(TEST_ARGS) $5))
 
+# Programs of tests-c that apply whole operators. Each runs on every resource.
+OPERATOR_TESTS := operators palace
+
 # $(call suite,GROUP,RESOURCES,MORE RESOURCES FOR DENSE BASES)
 suite = \
   $(call sharded,$1,main,dense,$(PRELOAD) $(RUNNER),$2 $3) \
   $(foreach test,tensor points,$(call sharded,$1,main,$(test),$(PRELOAD) $(RUNNER),$2)) \
-  $(foreach test,operators palace worked_cases bad_input lifetime limits, \
+  $(foreach test,$(OPERATOR_TESTS) worked_cases bad_input lifetime limits, \
     $(call program,$1-$(test),main,tests-c/$(test),$(PRELOAD) $(RUNNER),$2)) \
   $(foreach example,poisson curl_curl particles, \
     $(call program,$1-$(example),main,examples/$(example),$(PRELOAD) $(RUNNER),$(firstword $2))) \
@@ -63,17 +66,8 @@ under_valgrind = $(if $(VALGRIND),$(foreach test,$2, \
 VALGRIND_FLAGS := --quiet --error-exitcode=3 --leak-check=full --errors-for-leak-kinds=definite \
   --show-leak-kinds=definite
 
-# Libraries that tests put in place of others.
-BUILD_SHIM = mkdir -p $(@D) && $(CC) $(STRICT) $(CFLAGS) -shared -fPIC -Wl,-soname,$(@F) -o $@ $< -ldl
-SHIMS := $(abspath $(BUILD))/shims
-$(SHIMS)/faults.so: tests-c/cache/faults.c
-	@$(BUILD_SHIM)
-# Named so that ferroceed takes it for NVRTC, and finds the rest in the one that libCEED uses.
-$(SHIMS)/libnvrtc.so.refusing: tests-c/gpu/refusing_nvrtc.c $(BUILD)/main/flags $(HOST)/lib/libceed.so
-	@$(BUILD_SHIM) -Wl,--no-as-needed $$(ldd $(HOST)/lib/libceed.so | awk '/libnvrtc\.so/ { print $$3 }')
-
-include tests-c/stand_in_cuda/build.mk
-include tests-c/loading/checks.mk
+include makefiles/stand_ins.mk
+include makefiles/loading.mk
 
 ifneq ($(ON_GPU),)
   $(call suite,gpu,$(ON_GPU))
@@ -122,7 +116,7 @@ ifneq ($(ON_CPU),)
   $(call suite,emulator,$(ON_CPU),$(OLDER_MODELS))
   $(call program,emulator-memory,main,tests-c/memory,$(PRELOAD),$(firstword $(ON_CPU)))
   $(call under_valgrind,main,lifetime bad_input worked_cases)
-  $(call program,stand_in_cuda,main,tests-c/stand_in_cuda/books,$(WITH_STAND_IN_CUDA))
+  $(call program,stand_in_cuda,main,tests-c/cuda_driver_calls,$(WITH_STAND_IN_CUDA))
   $(RESULTS)/stand_in_cuda.log: $(STAND_IN_CUDA_FILES)
   $(if $(WHEEL_PYTHON), \
     $(call job,wheel-same_answers,,$(WHEEL_PYTHON) tests-c/programs/same_answers.py $(LIBRARY)), \
