@@ -12,15 +12,16 @@ from rust import Crate
 LAYERS = (
     "ffi inspect",
     "loading",
+    "callbacks",
     "backend",
     "basis operator host",
     "check report",
     "element launch qfunction",
     "jit",
     "device",
-    "library precision log",
-    "settings",
-    "error",
+    "library precision settings",
+    "log",
+    "environment error",
 )
 
 # What a folder may not include, even through other headers.
