@@ -11,15 +11,35 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from results import DENSE_KINDS, OURS, OURS_AS_MAGMA, PHASES, PLAIN_MODES, RUNS, Row, known, mean, size_series
+from results import (
+    BASIS_RUNS,
+    DENSE_KINDS,
+    OURS,
+    OURS_AS_GEN,
+    OURS_AS_MAGMA,
+    PLAIN_MODES,
+    STOCK_RUNS,
+    Row,
+    group_by,
+    known,
+    mean,
+    runs_of,
+    size_series,
+)
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = {OURS: "#d55e00", OURS_AS_MAGMA: "#e69f00", "shared": "#0072b2", "magma": "#009e73", "gen": "#777777"}
 MARKERS = {OURS: "o", "shared": "s", "magma": "^"}
-LABELS = {OURS: "ferroceed", OURS_AS_MAGMA: "ferroceed as magma"}
-PHASE_COLOURS = ("#0072b2", "#d55e00", "#999999", "#f0a875", "#56b4e9")
-PHASE_LABELS = ("restriction", "basis", "QFunction", "basis, transposed", "restriction, transposed")
-BASIS_RUNS = (OURS, "shared", "magma")
+LABELS = {OURS: "ferroceed"}
+FAMILY_TITLES = {"tensor": "Hexahedra", "dense": "Tetrahedra", "points": "At points"}
+KIND_LABELS = {
+    "poisson": "Poisson",
+    "collocated-poisson": "collocated",
+    "tet-poisson": "Poisson",
+    "tet-elastic": "elastic",
+    "maxwell": "Maxwell",
+    "mpm": "elastic",
+}
 SPACE_NAMES = ("H1", "H(curl)", "H(div)")
 
 matplotlib.rcParams.update(
@@ -69,13 +89,6 @@ def draw_roofline(axes: Axes) -> None:
 def timed(rows: Sequence[Row], *kinds: str) -> list[Row]:
     """Rows of the standard size in the four plain modes."""
     return [row for row in rows if row.kind in kinds and row.mode in PLAIN_MODES and not row.size and row.share(OURS)]
-
-
-def group_by(rows: Sequence[Row], name_of: Callable[[Row], str]) -> dict[str, list[Row]]:
-    groups: dict[str, list[Row]] = {}
-    for row in rows:
-        groups.setdefault(name_of(row), []).append(row)
-    return groups
 
 
 def draw_bars(axes: Axes, names: Sequence[str], series: Sequence[tuple[str, str, list[float | None]]]) -> None:
@@ -178,25 +191,42 @@ def sizes(rows: Sequence[Row]) -> Figure | None:
     return figure
 
 
-def operators(rows: Sequence[Row]) -> Figure | None:
-    held = [row for row in rows if row.is_operator and row.share(OURS)]
-    if not held:
-        return None
-    names = [f"{row.kind} {row.p}, {row.q}" + f" (x{row.num_comp})" * (row.num_comp > 1) for row in held]
-    figure, (above, below) = panels(2, 1, 9, 3.4)
-    draw_bars(above, names, [(label(run), COLOURS[run], [row.share(run) for row in held]) for run in RUNS])
-    above.set_title("Whole operators, by P and Q")
+def operator_label(row: Row) -> str:
+    shape = f"{row.p}, {row.points} points" if row.points else f"{row.p}, {row.q}"
+    components = f" x{row.num_comp}" * (row.num_comp > 1 and row.kind in ("mass", "poisson"))
+    return f"{KIND_LABELS.get(row.kind, row.kind)}{components} {shape}" + ", shuffled" * (row.numbering == "shuffled")
 
-    times = [[row.figure(OURS, f"{phase}_us") or nan for phase in PHASES] for row in held]
-    for i, (name, colour) in enumerate(zip(PHASE_LABELS, PHASE_COLOURS)):
-        heights = [100 * parts[i] / sum(parts) for parts in times]
-        bottoms = [100 * sum(parts[:i]) / sum(parts) for parts in times]
-        below.bar(range(len(held)), heights, 0.7, bottom=bottoms, color=colour, label=name)
-    below.set_xticks(range(len(held)), names, rotation=45, ha="right", rotation_mode="anchor")
-    below.set(title="Where ferroceed's time goes", xlim=above.get_xlim(), ylim=(0, 100))
-    below.yaxis.set_major_formatter(PercentFormatter(decimals=0))
-    for axes in (above, below):
-        axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
+
+def operator_series(rows: Sequence[Row], atomic_run: str) -> list[tuple[str, str, list[float | None]]]:
+    others = [run for run in STOCK_RUNS if run != "gen"]
+    unfused_stock = [max(known(map(row.share, others)), default=None) for row in rows]
+    atomic_name = atomic_run.partition("-")[2]
+    return [
+        (f"ferroceed as {atomic_name}", COLOURS[OURS], [row.share(atomic_run) for row in rows]),
+        ("ferroceed as shared (repeatable)", COLOURS[OURS_AS_MAGMA], [row.share(OURS) for row in rows]),
+        (label("gen"), COLOURS["gen"], [row.share("gen") for row in rows]),
+        ("the better of stock shared and magma", COLOURS["shared"], unfused_stock),
+    ]
+
+
+def operators(rows: Sequence[Row]) -> Figure | None:
+    """The first family has the top line, and the others share the next. A wrong answer has no bar."""
+    atomic_run = [*runs_of(rows, (OURS_AS_GEN, OURS_AS_MAGMA)), OURS_AS_GEN][0]
+    by_family = group_by((row for row in rows if row.share(OURS) or row.share(atomic_run)), lambda row: row.family)
+    families = [family for family in FAMILY_TITLES if family in by_family]
+    if not families:
+        return None
+    top, *lower = families
+    figure = Figure(figsize=(9, 6.1 if lower else 3.2), layout="constrained")
+    widths = [len(by_family[family]) for family in lower] or [1]
+    grid = figure.add_gridspec(2 if lower else 1, len(widths), width_ratios=widths)
+    all_axes = {top: figure.add_subplot(grid[0, :])}
+    all_axes |= {family: figure.add_subplot(grid[1, i]) for i, family in enumerate(lower)}
+    for family, axes in all_axes.items():
+        held = by_family[family]
+        draw_bars(axes, list(map(operator_label, held)), operator_series(held, atomic_run))
+        axes.set_title(FAMILY_TITLES[family] + ", by P and Q" * (family != "points"))
+    add_legend(figure, list(all_axes.values()))
     return figure
 
 

@@ -4,11 +4,23 @@
 #include "testbed/device.h"
 #include "workers.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-// A context, and an operator with all its vectors.
-static double bytes_per_worker(const Options *options) { return 1e9 + 5 * options->traffic; }
+// A context with its kernels, and the roofline's buffers, with some to spare.
+static const double context_bytes = 0.8e9, spare_bytes = 4e9;
+
+// As many as can each rehearse a basis.
+static double most_workers(const Options *options) {
+  return fmax(1, floor(memory_total() / (context_bytes + 2 * options->traffic)));
+}
+
+static double room_for_operators(const Options *options) {
+  if (options->memory) return options->memory;
+  const double contexts = fmin(options->workers, most_workers(options)) * context_bytes;
+  return fmax(1, memory_total() - contexts - spare_bytes);
+}
 
 static int work(const Options *options, Rows table, int worker) {
   Bench bench = {.options = options, .table = table};
@@ -22,12 +34,13 @@ static int work(const Options *options, Rows table, int worker) {
     return error == CEED_ERROR_UNSUPPORTED ? EXIT_NO_RESOURCE : EXIT_FAILURE;
   }
   device_select(bench.ceed);
-  const bool has_room = worker == 0 || (worker + 1) * bytes_per_worker(options) <= memory_total();
+  const bool has_room = worker < most_workers(options);
+  bench.room = room_for_operators(options);
   // This makes the context now, while the others wait for it.
   if (has_room) device_wait();
 
   for (Span group; has_room && worker_next_group(&group);)
-    if (table.rows[group.first].operator_kind) measure_operator(&bench, group.first);
+    if (table.rows[group.first].kind->is_operator) measure_operator(&bench, group.first);
     else measure_basis(&bench, group);
   CeedDestroy(&bench.ceed);
   return EXIT_SUCCESS;

@@ -9,6 +9,8 @@ const char *reason_to_skip(const Row *row) {
   if (HOST_AFTER_0_12) return NULL;
   if ((row->shape.space == HDIV || row->shape.space == HCURL) && device_is_gpu())
     return "libCEED 0.12 has no H(div) or H(curl) on a GPU";
+  if (row->points_per_elem && row->kind->is_operator)
+    return "libCEED 0.12 has no operators at points";
   if (row->points_per_elem)
     return plugin_symbol("FerroceedBasisApplyAtPoints") ? NULL
                                                         : "libCEED 0.12 has no batched AtPoints";

@@ -9,6 +9,7 @@ typedef struct {
   const Options *options;
   Rows table;
   Ceed ceed;
+  double room; // the device memory for all the workers' operators
 } Bench;
 
 void measure_basis(const Bench *bench, Span group);

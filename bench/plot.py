@@ -8,6 +8,9 @@ from pathlib import Path
 
 from results import ResultsError, load
 
+# These are drawn as PNG too.
+IN_README = ("operators",)
+
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
@@ -24,10 +27,12 @@ def main() -> int:
     try:
         rows = load(arguments.folder)
         for name, draw in FIGURES.items():
-            path = arguments.folder / f"{name}.{arguments.format}"
-            if figure := draw(rows):
-                save(figure, path)
-                print(f"Drew {path}")
+            figure = draw(rows)
+            for suffix in dict.fromkeys([arguments.format, *["png"] * (name in IN_README)]):
+                path = arguments.folder / f"{name}.{suffix}"
+                if figure:
+                    save(figure, path)
+                    print(f"Drew {path}")
     except (ResultsError, OSError) as error:
         print(error, file=sys.stderr)
         return 2

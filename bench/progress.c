@@ -33,8 +33,8 @@ static bool add_reason(const char *reason) {
 void progress_show(const Row *row, Result result) {
   const bool may_recur = !strcmp(result.status, "refused") || !strcmp(result.status, "skipped");
   if (result.detail && (!may_recur || add_reason(result.detail)))
-    fprintf(stderr, "\n%s%s%s %s%s: %.*s\n", row->key, row->size[0] ? "," : "", row->size,
-            result.status, may_recur ? " (said once)" : "", REASON_LENGTH, result.detail);
+    fprintf(stderr, "\n%s %s%s: %.*s\n", row_name(row), result.status,
+            may_recur ? " (said once)" : "", REASON_LENGTH, result.detail);
 
   const size_t count = ++progress->num_shown;
   if (count % ROWS_PER_LINE && count < progress->num_rows) fputc('.', stderr);

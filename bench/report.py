@@ -6,15 +6,16 @@ import argparse
 import signal
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from operator_tables import print_operators
 from results import (
+    BASIS_RUNS,
     DENSE_KINDS,
+    OUR_RUNS,
     OURS,
-    OURS_AS_MAGMA,
-    PHASES,
     PLAIN_MODES,
     RUNS,
     ResultsError,
@@ -25,8 +26,8 @@ from results import (
     ratio,
     size_series,
 )
+from tables import SLOWER, count_slower, print_table, show, show_share, spread
 
-SLOWER = 1 / 1.03
 # Smaller applies fit the cache in part, or wait for their launch.
 LINEAR_FROM_BYTES = 2.5e8
 
@@ -85,34 +86,6 @@ def is_behind(row: Row) -> bool:
     return (row.speedup_over_best() or 1) < SLOWER or (not row.size and is_under_target(row))
 
 
-def count_slower(speedups: Iterable[float | None]) -> str:
-    present = known(speedups)
-    return f"{sum(speedup < SLOWER for speedup in present)} of {len(present)}" if present else "-"
-
-
-def show(value: float | None, decimals: int = 1, unit: str = "") -> str:
-    return "-" if value is None else f"{value:.{decimals}f}{unit}"
-
-
-def show_share(row: Row, run: str) -> str:
-    status = row.status(run)
-    return show(row.share(run), 1, "%") if status in ("ok", None) else str(status)
-
-
-def spread(values: Iterable[float | None], decimals: int, unit: str) -> str:
-    present = known(values)
-    return f"{show(mean(present), decimals, unit)} ({show(min(present), decimals)})" if present else "-"
-
-
-def print_table(title: str, heads: Sequence[str], lines: Sequence[Sequence[str]]) -> None:
-    if not lines:
-        return
-    widths = [max(map(len, column)) for column in zip(heads, *lines)]
-    print(f"\n{title}")
-    for first, *rest in (heads, *lines):
-        print("  ".join([first.ljust(widths[0]), *map(str.rjust, rest, widths[1:])]).rstrip())
-
-
 def print_rows(title: str, rows: Sequence[Row]) -> None:
     heads = ["row", "elements", "time us", OURS, "kernel", "shared", "magma", "speed-up"]
     lines = [
@@ -166,7 +139,7 @@ def print_groups(set_name: str, rows: Sequence[Row]) -> None:
 def size_line(name: str, rows: Sequence[Row]) -> list[str]:
     large = [row for row in rows if (row.figure(OURS, "bytes") or 0) >= LINEAR_FROM_BYTES]
     rates = known(ratio(row.figure(OURS, "time_us"), row.figure(OURS, "bytes")) for row in large)
-    memory = [max(known(row.figure(run, "memory_bytes") for row in rows), default=None) for run in RUNS]
+    memory = [max(known(row.figure(run, "memory_bytes") for row in rows), default=None) for run in BASIS_RUNS]
     return [
         name,
         f"{rows[0].lines[OURS]['num_elem']} to {rows[-1].lines[OURS]['num_elem']}",
@@ -175,7 +148,7 @@ def size_line(name: str, rows: Sequence[Row]) -> list[str]:
         show(max(rates) / min(rates) if len(rates) > 1 else None, 2, "x"),
         spread((row.speedup_over_best() for row in rows), 2, "x"),
         count_slower(row.speedup_over_best() for row in rows),
-        *(show(used and used / 2**20) for run, used in zip(RUNS, memory) if run in (OURS, "shared", "magma")),
+        *(show(used and used / 2**20) for used in memory),
     ]
 
 
@@ -186,43 +159,6 @@ def print_sizes(rows: Sequence[Row]) -> None:
     print_table(title, heads, [size_line(name, series) for name, series in size_series(rows).items()])
 
 
-def print_operators(rows: Sequence[Row]) -> None:
-    pairs = [("shared", OURS), ("magma", OURS_AS_MAGMA), ("magma", OURS), ("gen", OURS), ("gen", OURS_AS_MAGMA)]
-    heads = ["operator", "elements", "time us", "as shared", "as magma", "shared", "magma", "gen"]
-    heads += [f"{'s' if ours == OURS else 'm'}/{stock}" for stock, ours in pairs]
-    lines = [
-        [
-            row.name,
-            row.lines[OURS]["num_elem"],
-            show(row.figure(OURS, "time_us")),
-            *(show_share(row, run) for run in RUNS),
-            *(show(row.speedup(*pair), 2, "x") for pair in pairs),
-        ]
-        for row in rows
-    ]
-    if rows:
-        shares = (show(mean(row.share(run) for row in rows), 1, "%") for run in RUNS)
-        ratios = (spread((row.speedup(*pair) for row in rows), 2, "x") for pair in pairs)
-        slower = (count_slower(row.speedup(*pair) for row in rows) for pair in pairs)
-        lines.append(["mean (least)", "", "", *shares, *ratios])
-        lines.append(["slower", *[""] * 7, *slower])
-        lines.append(["target", *[""] * 7, "1.50x", "1.30x", "", "", ""])
-    print_table("Operators: shares, then ferroceed's speed as shared (s) or as magma (m) over stock's", heads, lines)
-
-
-def print_phases(rows: Sequence[Row], run: str) -> None:
-    lines, all_parts = [], []
-    for row in rows:
-        times = known(row.figure(run, f"{phase}_us") for phase in PHASES)
-        if len(times) == len(PHASES):
-            all_parts.append([100 * time / sum(times) for time in times])
-            whole = show(row.figure(run, "time_us"))
-            lines.append([row.name, *(show(part, 0, "%") for part in all_parts[-1]), show(sum(times)), whole])
-    if lines:
-        lines.append(["average", *(show(sum(parts) / len(parts), 0, "%") for parts in zip(*all_parts)), "", ""])
-    print_table(f"Phases of the {run} run, timed apart", ["operator", *PHASES, "sum us", "whole us"], lines)
-
-
 def print_runs(rows: Sequence[Row]) -> None:
     lines = []
     for run in RUNS:
@@ -231,7 +167,8 @@ def print_runs(rows: Sequence[Row]) -> None:
             copy, gemm = (mean(row.figure(run, column) for row in rows) for column in ("copy_gb_s", "gemm_tflop_s"))
             counts = ", ".join(f"{count} {status}" for status, count in statuses.most_common())
             lines.append([run, show(copy, 0), show(gemm), counts])
-    print_table(f"Runs, in {rows[0].lines[OURS]['precision']}", ["run", "copy GB/s", "GEMM TFLOP/s", "rows"], lines)
+    precision = next(iter(rows[0].lines.values()))["precision"]
+    print_table(f"Runs, in {precision}", ["run", "copy GB/s", "GEMM TFLOP/s", "rows"], lines)
 
 
 def report(rows: Sequence[Row], brief: bool) -> bool:
@@ -244,16 +181,17 @@ def report(rows: Sequence[Row], brief: bool) -> bool:
     for set_name in dict.fromkeys(row.set_name for row in bases):
         print_groups(set_name, [row for row in bases if row.set_name == set_name and not row.size])
     print_sizes(bases)
-    print_operators(operators)
-    for run in (OURS, OURS_AS_MAGMA) if brief else RUNS:
-        print_phases(operators, run)
+    print_operators(operators, brief)
     print_runs(rows)
 
     failures = [
-        f"{row.name} ({row.status(run)})"
+        f"{row.name} ({', '.join(faults)})"
         for row in rows
-        for run in (OURS, OURS_AS_MAGMA)
-        if row.status(run) not in ("ok", "skipped", None)
+        if (
+            faults := [
+                f"{run}: {row.status(run)}" for run in OUR_RUNS if row.status(run) not in ("ok", "skipped", None)
+            ]
+        )
     ]
     if failures:
         print(f"\nferroceed did not get {len(failures)} of {len(rows)} rows right:", *failures, sep="\n  ")
@@ -263,7 +201,7 @@ def report(rows: Sequence[Row], brief: bool) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, help="where ferroceed.csv and the other runs are")
-    parser.add_argument("--brief", action="store_true", help="leave out the table of every row, and stock's phases")
+    parser.add_argument("--brief", action="store_true", help="leave out the tables of every row")
     arguments = parser.parse_args()
     # Ends quietly when a pager is closed.
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)

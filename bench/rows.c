@@ -1,50 +1,28 @@
 #include "rows.h"
 
-#include "mesh.h"
-
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct {
-  const char *name;
-  Space space;
-  Matrices matrices;
-  bool at_points;
-  OperatorKind operator_kind;
-} Kind;
-
-static const Kind kinds[] = {{"tensor", TENSOR, LAGRANGE, false, NO_OPERATOR},
-                             {"collocated", TENSOR, COLLOCATED, false, NO_OPERATOR},
-                             {"h1", H1, RANDOM, false, NO_OPERATOR},
-                             {"hcurl", HCURL, RANDOM, false, NO_OPERATOR},
-                             {"hdiv", HDIV, RANDOM, false, NO_OPERATOR},
-                             {"points", TENSOR, LAGRANGE, true, NO_OPERATOR},
-                             {"mass", TENSOR, LAGRANGE, false, MASS},
-                             {"poisson", TENSOR, LAGRANGE, false, POISSON},
-                             {"curlcurl", HCURL, RANDOM, false, CURL_CURL}};
+// A file has as many of these as its heading names.
+static const char *const optional_columns[] = {"size", "numbering", "family"};
 
 typedef struct {
   const Options *options;
-  Rows table;
+  Rows seen, table; // before and after the last of the options that select rows
   Shape previous;
   unsigned bases;
 } Reader;
 
-static const Kind *find_kind(const char *name) {
-  for (size_t i = 0; i < COUNT(kinds); i++)
-    if (!strcmp(name, kinds[i].name)) return &kinds[i];
-  die("unknown kind '%s'", name);
-}
-
-static bool is_selected(const Kind *kind, const char *list) {
+// Whether a list with commas holds the word. No list holds every word.
+static bool is_in(const char *list, const char *word) {
   if (!list) return true;
   char *copy = strdup(list), *rest = copy;
-  bool selected = false;
-  while (rest) selected |= find_kind(strsep(&rest, ",")) == kind;
+  bool found = false;
+  while (rest) found |= !strcmp(strsep(&rest, ","), word);
   free(copy);
-  return selected;
+  return found;
 }
 
 static const char *next_column(char **rest) {
@@ -59,14 +37,17 @@ static CeedInt count_in(const char *column, CeedInt limit) {
   return value;
 }
 
-static void parse_mode(Row *row, const char *mode) {
+static void parse_operator_mode(Row *row, const char *mode) {
+  row->transpose = row->kind->law == PROLONGATION && !strcmp(mode, "apply_t");
+  row->step = row->kind->at_points && !strcmp(mode, "step");
+  if (!row->transpose && !row->step && strcmp(mode, "apply"))
+    die("%s: an operator's mode is 'apply', or 'apply_t' for a transfer, or 'step' at points",
+        row->key);
+}
+
+static void parse_basis_mode(Row *row, const char *mode) {
   static const char *const modes[] = {"interp",     "deriv",     "interp_t", "deriv_t",
                                       "interp_add", "deriv_add", "weight"};
-  if (row->operator_kind) {
-    if (strcmp(mode, "apply")) die("%s: an operator's mode is 'apply'", row->key);
-    row->deriv = row->operator_kind != MASS;
-    return;
-  }
   size_t m = 0;
   while (m < COUNT(modes) && strcmp(mode, modes[m])) m++;
   if (m == COUNT(modes)) die("unknown mode '%s'", mode);
@@ -74,6 +55,7 @@ static void parse_mode(Row *row, const char *mode) {
   row->add = m / 2 == 2;
   row->transpose = m / 2 == 1 || row->add;
   row->weight = m / 2 == 3;
+  if (row->kind->at_points && row->weight) die("%s: points have no weights", row->key);
 }
 
 static void parse_size(Row *row, char *size) {
@@ -88,21 +70,42 @@ static void parse_size(Row *row, char *size) {
   }
 }
 
-static void check_shape(const Row *row, const Kind *kind) {
-  const Shape shape = row->shape;
-  if (kind->matrices == COLLOCATED && (shape.P != shape.Q || shape.P < 2))
-    die("%s: a collocated basis has P = Q >= 2", row->key);
-  if (kind->at_points && row->weight) die("%s: points have no weights", row->key);
-  if (row->operator_kind == CURL_CURL) {
-    if (shape.topo != TET || shape.num_comp != 1 || !nedelec_degree(shape.P))
-      die("%s: this operator is 3D, with one component and P = 6, 20, 45, 84...", row->key);
-  } else if (row->operator_kind) {
-    if (shape.topo != HEX || (shape.num_comp != 1 && shape.num_comp != 3) || shape.P < 2)
-      die("%s: this operator is 3D, with one or three components and P >= 2", row->key);
-  }
+static void parse_numbering(Row *row, const char *name) {
+  if (!name[0]) return;
+  if (!row->kind->is_operator) die("%s: only an operator has a numbering", row->key);
+  while (row->numbering < NUMBERINGS && strcmp(name, numbering_names[row->numbering]))
+    row->numbering++;
+  if (row->numbering == NUMBERINGS) die("%s: unknown numbering '%s'", row->key, name);
 }
 
-static Row parse(const Kind *kind, char *rest, bool has_size, bool uneven) {
+static void parse_family(Row *row, const char *name) {
+  if (name[0] && !row->kind->is_operator) die("%s: only an operator has a family", row->key);
+  if (name[strspn(name, "abcdefghijklmnopqrstuvwxyz0123456789-")] ||
+      strlen(name) >= sizeof row->family)
+    die("%s: the family '%s' is not a short word in lower case", row->key, name);
+  strcpy(row->family, name[0] ? name : kind_family(row->kind));
+}
+
+// Returns the column as it goes in the row's key.
+static const char *parse_points(Row *row, const char *points, bool uneven) {
+  static char count[16];
+  if (!row->kind->at_points) return "";
+  if (uneven) {
+    row->spread = UNEVEN;
+    row->points_per_elem = MAX_UNEVEN_POINTS;
+    return "uneven";
+  }
+  if (row->kind->is_operator && !strcmp(points, "surface")) {
+    row->spread = FREE_SURFACE;
+    row->points_per_elem = CROWDED_POINTS;
+    return points;
+  }
+  row->points_per_elem = count_in(points, 1000000);
+  snprintf(count, sizeof count, "%d", row->points_per_elem);
+  return count;
+}
+
+static Row parse(const Kind *kind, char *rest, size_t num_optional, bool uneven) {
   const bool tensor = kind->space == TENSOR;
   // A dense basis takes nothing but the dimension from its topology.
   const CeedElemTopology cubes[] = {LINE, QUAD, HEX}, simplices[] = {LINE, TRIANGLE, TET};
@@ -112,52 +115,68 @@ static Row parse(const Kind *kind, char *rest, bool has_size, bool uneven) {
   const CeedInt num_comp = count_in(next_column(&rest), 100);
   const char *points = next_column(&rest), *mode = next_column(&rest);
 
-  Row row = {.shape = {kind->space, (tensor ? cubes : simplices)[dim - 1], P, Q, num_comp,
-                       P > 1 ? kind->matrices : RANDOM},
-             .operator_kind = kind->operator_kind};
-  char count[16] = "";
-  if (kind->at_points) {
-    row.points_per_elem = uneven ? MAX_UNEVEN_POINTS : count_in(points, 1000000);
-    snprintf(count, sizeof count, "%d", row.points_per_elem);
-  }
-  snprintf(row.key, sizeof row.key, "%s,%d,%d,%d,%d,%s,%s", kind->name, dim, P, Q, num_comp,
-           kind->at_points && uneven ? "uneven" : count, mode);
-  parse_mode(&row, mode);
-  if (has_size && rest) parse_size(&row, strsep(&rest, ","));
-  check_shape(&row, kind);
+  Row row = {.kind = kind,
+             .shape = {kind->space, (kind->on_cubes ? cubes : simplices)[dim - 1], P, Q, num_comp,
+                       P > 1 ? kind->matrices : RANDOM}};
+  points = parse_points(&row, points, uneven);
+  snprintf(row.key, sizeof row.key, "%s,%d,%d,%d,%d,%s,%s", kind->name, dim, P, Q, num_comp, points,
+           mode);
+  (kind->is_operator ? parse_operator_mode : parse_basis_mode)(&row, mode);
+
+  char absent[] = "", *optional[COUNT(optional_columns)];
+  for (size_t i = 0; i < COUNT(optional); i++)
+    optional[i] = rest && i < num_optional ? strsep(&rest, ",") : absent;
+  parse_size(&row, optional[0]);
+  parse_numbering(&row, optional[1]);
+  parse_family(&row, optional[2]);
+
+  const char *reason = kind_refuses(kind, row.shape);
+  if (reason) die("%s: %s", row.key, reason);
   return row;
 }
 
 static bool is_listed(Rows table, const Row *row) {
   for (const Row *other = table.rows; other < table.rows + table.count; other++)
     if (!strcmp(other->key, row->key) && !strcmp(other->set, row->set) &&
-        !strcmp(other->size, row->size))
+        !strcmp(other->size, row->size) && other->numbering == row->numbering)
       return true;
   return false;
 }
 
-static void add_line(Reader *reader, char *line, const char *set, bool has_size) {
-  const Options *options = reader->options;
-  Rows *table = &reader->table;
-  const Kind *kind = find_kind(next_column(&line));
-  if (!is_selected(kind, options->kinds)) return;
+static void append_row(Rows *table, const Row *row) {
+  table->rows = realloc(table->rows, (table->count + 1) * sizeof *row);
+  if (!table->rows) die("out of memory");
+  table->rows[table->count++] = *row;
+}
 
-  Row row = parse(kind, line, has_size, options->uneven);
+static void add_line(Reader *reader, char *line, const char *set, size_t num_optional) {
+  const Options *options = reader->options;
+  const Kind *kind = kind_named(next_column(&line));
+  if (!is_in(options->kinds, kind->name)) return;
+
+  Row row = parse(kind, line, num_optional, options->uneven);
   // The set is cut where its name would stop being one plain column of CSV.
   snprintf(row.set, sizeof row.set, "%.*s", (int)strcspn(set, ".,\"\r\n"), set);
+  append_row(&reader->seen, &row);
   reader->bases += !shape_equal(row.shape, reader->previous);
   reader->previous = row.shape;
   if ((reader->bases - 1) % options->shard.count != options->shard.index) return;
+  if (options->operators_only && !kind->is_operator) return;
   // Uneven counts make duplicates of rows that differed only in their points.
-  if ((options->operators_only && !row.operator_kind) || is_listed(*table, &row)) return;
-
-  table->rows = realloc(table->rows, (table->count + 1) * sizeof row);
-  if (!table->rows) die("out of memory");
-  table->rows[table->count++] = row;
+  if (is_in(options->families, row.family) && !is_listed(reader->table, &row))
+    append_row(&reader->table, &row);
 }
 
 static bool starts_with(const char *text, const char *start) {
   return !strncmp(text, start, strlen(start));
+}
+
+static size_t count_optional_columns(const char *heading) {
+  size_t count = 0;
+  while (count < COUNT(optional_columns) && *heading++ == ',' &&
+         starts_with(heading, optional_columns[count]))
+    heading += strlen(optional_columns[count++]);
+  return count;
 }
 
 static void add_file(Reader *reader, const char *path) {
@@ -167,28 +186,57 @@ static void add_file(Reader *reader, const char *path) {
   if (!fgets(line, sizeof line, file) || !starts_with(line, ROW_COLUMNS))
     die("%s does not start with " ROW_COLUMNS, path);
 
-  const bool has_size = starts_with(line, ROW_COLUMNS ",size");
+  const size_t num_optional = count_optional_columns(line + strlen(ROW_COLUMNS));
   while (fgets(line, sizeof line, file)) {
     line[strcspn(line, "\r\n")] = '\0';
-    if (line[0] && line[0] != '#') add_line(reader, line, basename(path), has_size);
+    if (line[0] && line[0] != '#') add_line(reader, line, basename(path), num_optional);
   }
   fclose(file);
 }
 
+static void check_kinds(const char *list) {
+  char *copy = strdup(list), *rest = copy;
+  while (rest) kind_named(strsep(&rest, ","));
+  free(copy);
+}
+
+static void check_families(const char *list, Rows seen) {
+  char *copy = strdup(list), *rest = copy;
+  while (rest) {
+    const char *name = strsep(&rest, ",");
+    size_t i = 0;
+    while (i < seen.count && strcmp(seen.rows[i].family, name)) i++;
+    if (i == seen.count) die("no row is of the family '%s'", name);
+  }
+  free(copy);
+}
+
 Rows rows_read(const Options *options) {
   Reader reader = {.options = options};
+  if (options->kinds) check_kinds(options->kinds);
   for (size_t i = 0; i < options->files.count; i++) add_file(&reader, options->files.items[i]);
   for (size_t i = 0; i < options->rows.count; i++) {
     char *line = strdup(options->rows.items[i]);
-    add_line(&reader, line, "rows", true);
+    add_line(&reader, line, "rows", COUNT(optional_columns));
     free(line);
   }
   if (!reader.bases) die("no row is selected");
+  if (options->families) check_families(options->families, reader.seen);
+  free(reader.seen.rows);
   return reader.table;
 }
 
+const char *row_name(const Row *row) {
+  static char name[sizeof row->key + sizeof row->size + 16];
+  const bool has_numbering = row->numbering != IN_ROWS;
+  snprintf(name, sizeof name, "%s%s%s%s%s", row->key, row->size[0] || has_numbering ? "," : "",
+           row->size, has_numbering ? "," : "",
+           has_numbering ? numbering_names[row->numbering] : "");
+  return name;
+}
+
 static bool share_basis(const Row *a, const Row *b) {
-  return shape_equal(a->shape, b->shape) && !a->operator_kind && !b->operator_kind &&
+  return shape_equal(a->shape, b->shape) && !a->kind->is_operator && !b->kind->is_operator &&
          !a->size[0] == !b->size[0];
 }
 

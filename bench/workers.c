@@ -12,23 +12,35 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { COMPILE_TIMEOUTS = 5 };
 
-typedef enum { ABSENT, STARTING, PREPARING, QUEUING, IN_TURN, FINISHED } State;
+typedef enum {
+  ABSENT,
+  STARTING,
+  PREPARING, // with little work for the device, so that a pause is enough to silence it
+  ASKING,    // to build
+  BUILDING,
+  QUEUING, // for a turn
+  IN_TURN,
+  FINISHED
+} State;
 
 typedef struct {
   _Atomic pid_t pid;
   _Atomic State state;
   _Atomic double deadline;
+  _Atomic double claim; // its operator's share of the device's room
+  sem_t go;
   bool ever_started, hung;
   Span group, at_stake;
 } Worker;
 
 // In memory that all the processes share.
 static struct {
-  sem_t turn;
+  sem_t bell; // wakes the supervisor, which alone lets workers build and take turns
   Worker workers[MAX_WORKERS];
   Roofline roofline;
   _Atomic size_t next_row;
@@ -43,8 +55,11 @@ static Worker *self;
   for (Worker *worker = shared->workers; worker < shared->workers + MAX_WORKERS; worker++)
 
 static void enter(Worker *worker, State state) {
-  worker->deadline = host_clock() + options->timeout * (state == IN_TURN ? 1 : COMPILE_TIMEOUTS);
+  // No other worker can time anything while one builds, or has its turn.
+  const bool holds_up_others = state == BUILDING || state == IN_TURN;
+  worker->deadline = host_clock() + options->timeout * (holds_up_others ? 1 : COMPILE_TIMEOUTS);
   worker->state = state;
+  sem_post(&shared->bell);
 }
 
 static bool any_is(State state) {
@@ -72,6 +87,7 @@ static bool is_all_reported(Span rows) {
 
 bool worker_next_group(Span *group) {
   self->ever_started = true;
+  self->claim = 0;
   // A replacement inherits the group of the worker that died.
   while (is_all_reported(self->group)) {
     size_t first = shared->next_row;
@@ -104,27 +120,24 @@ void worker_answer_for(Span rows) {
   enter(self, self->state);
 }
 
-static bool is_operator(size_t row) { return row < table.count && table.rows[row].operator_kind; }
-
-// An operator is prepared at full size, which queues more work than a pause lets drain.
-static bool may_be_preparing_an_operator(void) {
-  bool may = is_operator(shared->next_row);
-  EACH_WORKER(worker) may |= worker->state == PREPARING && is_operator(worker->group.first);
-  return may;
+static void wait_to_enter(State waiting, State wanted) {
+  enter(self, options->workers ? waiting : wanted);
+  while (options->workers && sem_wait(&self->go))
+    if (errno != EINTR) die("cannot wait for the supervisor");
 }
 
-void worker_take_turn(void) {
-  enter(self, QUEUING);
-  while (sem_wait(&shared->turn))
-    if (errno != EINTR) die("cannot wait for a turn");
-  enter(self, IN_TURN);
-  if (may_be_preparing_an_operator()) worker_wait_for_others();
+void worker_start_building(double claim) {
+  self->claim = claim;
+  wait_to_enter(ASKING, BUILDING);
 }
 
-void worker_end_turn(void) {
-  enter(self, PREPARING);
-  sem_post(&shared->turn);
+void worker_retire(void) {
+  if (options->workers) _exit(EXIT_SUCCESS);
 }
+
+void worker_take_turn(void) { wait_to_enter(QUEUING, IN_TURN); }
+
+void worker_end_turn(void) { enter(self, PREPARING); }
 
 void worker_wait_for_others(void) {
   wait_while_any_is(STARTING);
@@ -150,6 +163,8 @@ Roofline *workers_roofline(void) { return &shared->roofline; }
 static void start(Worker *worker, Work *work) {
   const pid_t supervisor = getpid();
   worker->hung = false;
+  worker->claim = 0;
+  if (sem_init(&worker->go, true, 0)) die("cannot make a semaphore");
   enter(worker, STARTING);
   const pid_t pid = fork();
   if (pid < 0) die("cannot start a worker process");
@@ -175,30 +190,81 @@ static void replace(Worker *worker, Work *work) {
 
   if (worker->hung) report_lost(worker->at_stake, "hung", "it passed the timeout");
   else report_lost(worker->at_stake, "crashed", "its process died");
-  start(worker, work);
-  if (state == IN_TURN) {
-    worker_resume_others();
-    sem_post(&shared->turn);
+  if (shared->next_row < table.count || !is_all_reported(worker->group)) start(worker, work);
+  if (state == IN_TURN) worker_resume_others();
+}
+
+static void let_go(Worker *worker, State state) {
+  enter(worker, state);
+  sem_post(&worker->go);
+}
+
+// One that would not fit beside any other is built alone.
+static void admit_builders(void) {
+  double taken = 0;
+  EACH_WORKER(worker)
+  if (worker->state == BUILDING || worker->state == QUEUING) taken += worker->claim;
+  EACH_WORKER(worker) {
+    if (worker->state != ASKING || (taken && taken + worker->claim > 1)) continue;
+    taken += worker->claim;
+    let_go(worker, BUILDING);
   }
 }
 
+// It has not asked yet, but soon will.
+static bool may_ask_to_build(const Worker *worker) {
+  return worker->state == PREPARING && table.rows[worker->group.first].kind->is_operator;
+}
+
+// Operators go in waves: all that fit are built side by side, and then each has its turn while the
+// others rest. If a worker built its next one at once, every turn would wait for a whole build.
+static void schedule(void) {
+  static bool in_turns;
+  if (any_is(IN_TURN)) return;
+  in_turns &= any_is(QUEUING);
+  if (!in_turns) {
+    bool is_early = false;
+    EACH_WORKER(worker) is_early |= may_ask_to_build(worker);
+    admit_builders();
+    if (is_early || any_is(BUILDING)) return;
+  }
+  if (any_is(STARTING)) return;
+
+  Worker *next = NULL;
+  EACH_WORKER(worker)
+  if (worker->state == QUEUING && (!next || worker->group.first < next->group.first)) next = worker;
+  if (next) let_go(next, IN_TURN), in_turns = true;
+}
+
+// A worker that dies or hangs rings no bell, so this also returns after a while.
+static void wait_for_bell(void) {
+  const long nanoseconds = 20000000, second = 1000000000;
+  struct timespec until;
+  clock_gettime(CLOCK_REALTIME, &until);
+  until.tv_sec += (until.tv_nsec + nanoseconds) / second;
+  until.tv_nsec = (until.tv_nsec + nanoseconds) % second;
+  sem_timedwait(&shared->bell, &until);
+}
+
 static int supervise(Work *work) {
-  for (bool busy = true; busy; sleep_for(0.02)) {
+  for (bool busy = true; busy; wait_for_bell()) {
     busy = false;
     EACH_WORKER(worker) {
       int status;
       const State state = worker->state;
       if (state == ABSENT) continue;
+      const bool is_waiting = state == ASKING || state == QUEUING || state == FINISHED;
       busy |= state != FINISHED;
       if (waitpid(worker->pid, &status, WNOHANG) > 0) {
         const bool is_fatal = worker == shared->workers && !worker->ever_started;
         replace(worker, work);
         if (is_fatal) return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_FAILURE;
-      } else if (state != QUEUING && state != FINISHED && host_clock() > worker->deadline) {
+      } else if (!is_waiting && host_clock() > worker->deadline) {
         worker->hung = true;
         kill(worker->pid, SIGKILL);
       }
     }
+    schedule();
   }
   report_lost((Span){0, table.count}, "crashed", "no process could start for it");
   return EXIT_SUCCESS;
@@ -209,7 +275,7 @@ int workers_run(const Options *run_options, Rows run_table, Work *work) {
   table = run_table;
   shared = mmap(NULL, sizeof *shared + table.count * sizeof *shared->reported,
                 PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-  if (shared == MAP_FAILED || sem_init(&shared->turn, true, 1)) die("cannot share memory");
+  if (shared == MAP_FAILED || sem_init(&shared->bell, true, 0)) die("cannot share memory");
   progress_start(table.count);
   if (!options->workers) {
     self = shared->workers;

@@ -22,7 +22,15 @@ void worker_report(size_t row, Result result);
 // Names the rows that are lost if this worker dies now, and restarts its timeout.
 void worker_answer_for(Span rows);
 
-// Nothing is timed outside a turn.
+// Returns when the worker may use the device freely, until it takes a turn or its next group.
+// `claim` is the share of the device's room that it will hold meanwhile, and in that turn.
+void worker_start_building(double claim);
+
+// Ends the process, which is the one sure way to free its memory. Another takes its place. A run
+// without workers goes on.
+void worker_retire(void);
+
+// Nothing is timed outside a turn, and nothing is built during one.
 void worker_take_turn(void);
 void worker_end_turn(void);
 

@@ -45,6 +45,7 @@ bench:
 	@scripts/run-bench.sh $(BUILD)/main/bench.bin $(LIBRARY) $(BEST_RESOURCE) $(BUILD)/bench $(BENCH_ARGS)
 
 bench-startup:
-	@$(MAKE) $(PARALLEL) -s $(LIBRARY) $(BENCH_STARTUP)
+	@$(MAKE) $(PARALLEL) -s $(LIBRARY) $(BENCH_STARTUP) $(BUILD)/main/bench.bin
 	@$(ANNOUNCE)
 	@bench/startup/run.sh $(BENCH_STARTUP) $(LIBRARY) $(BEST_RESOURCE) $(BUILD)/bench-startup $(SHAPES)
+	@bench/startup/operators.sh $(BUILD)/main/bench.bin $(LIBRARY) $(BEST_RESOURCE) $(BUILD)/bench-startup $(BENCH_ARGS)

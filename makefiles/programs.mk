@@ -3,7 +3,7 @@
 STRICT := -std=c11 -D_GNU_SOURCE -Wall -Wextra -Werror -Iinclude -iquote $(CURDIR) -iquote $(CURDIR)/tests-c
 TESTBED := $(wildcard testbed/*.c)
 SUPPORT := $(wildcard tests-c/support/*.c)
-BENCH := $(wildcard bench/*.c)
+BENCH := $(wildcard bench/*.c bench/operators/*.c)
 
 # $(call archives,FOLDER) are what a test links, in order.
 archives = $(BUILD)/$1/support.a $(BUILD)/$1/testbed.a

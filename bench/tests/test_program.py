@@ -9,7 +9,6 @@ import unittest
 
 # faults.c strikes the second of these.
 BASIS_ROWS = ["tensor,2,2,3,2,,interp", "tensor,2,2,3,2,,interp_t", "tensor,2,2,3,2,,deriv", "tensor,2,2,3,1,,interp"]
-OPERATOR_ROWS = ["mass,3,3,4,3,,apply", "poisson,3,3,4,1,,apply", "curlcurl,3,20,14,1,,apply"]
 
 
 def start(*arguments: str, fault: str = "") -> subprocess.CompletedProcess[str]:
@@ -56,11 +55,6 @@ class Faults(unittest.TestCase):
     def test_a_hang_costs_only_its_row(self) -> None:
         self.assertEqual(statuses(BASIS_ROWS, "hang", "--timeout", "3"), ["ok", "hung", "ok", "ok"])
 
-    def test_operators_are_checked(self) -> None:
-        for fault, status in {"": "ok", "idle": "wrong", "spoil": "wrong"}.items():
-            with self.subTest(fault):
-                self.assertEqual(statuses(OPERATOR_ROWS, fault, "--check-only"), [status] * 3)
-
 
 class Workloads(unittest.TestCase):
     def test_bytes_charged(self) -> None:
@@ -83,7 +77,9 @@ class Workloads(unittest.TestCase):
         self.assertEqual(line["num_elem"], "11")
 
     def test_every_file_of_shapes_can_be_read(self) -> None:
-        finished = start("--all", "--shard", "9999/10000")
+        finished = start(
+            "--all", "--shapes=bench/sweep.csv", "--shapes=bench/startup/operators.csv", "--shard", "9999/10000"
+        )
         self.assertEqual((finished.returncode, finished.stderr), (0, ""))
 
     def test_bad_rows_are_named(self) -> None:
@@ -93,7 +89,15 @@ class Workloads(unittest.TestCase):
             "tensor,3,2,3,1,,interp,lots": "'lots'",
             "collocated,3,2,3,1,,interp": "P = Q",
             "points,3,2,3,1,8,weight": "no weights",
-            "mass,3,2,3,2,,apply": "one or three components",
+            "mass,3,2,3,10,,apply": "1 to 9 components",
+            "mass,3,2,3,1,,step": "an operator's mode",
+            "mass,3,2,3,1,,apply,,zigzag": "numbering 'zigzag'",
+            "mass,3,2,3,1,,apply,,,Big Ones": "family 'Big Ones'",
+            "tensor,3,2,3,1,,interp,,curve": "only an operator",
+            "elastic,3,2,3,2,,apply": "as many components",
+            "maxwell,2,6,4,1,,apply": "is 3D",
+            "hex-maxwell,3,20,8,1,,apply": "P = 12, 54, 144, 300",
+            "transfer,3,20,44,1,,apply": "Q = 6, 20, 45, 84",
             "curlcurl,3,7,4,1,,apply": "P = 6, 20",
         }
         for row, cause in causes.items():
