@@ -73,6 +73,9 @@ int FerroceedBasisApplyAddAtPoints(CeedBasis basis,
 // How many kernels ferroceed has launched in this process. If it does not rise, stock is answering.
 uint64_t FerroceedGetLaunchCount(void);
 
+// How many operator applies ferroceed has run fused in this process. Each part of a composite counts as one.
+uint64_t FerroceedGetFusedApplyCount(void);
+
 // How many kernels ferroceed has compiled in this process.
 uint64_t FerroceedGetCompileCount(void);
 

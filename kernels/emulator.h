@@ -32,6 +32,7 @@ struct Thread {
   void (*queue_copy)(Thread *, void *to, const void *bytes, unsigned long size);
   void (*commit_copies)(Thread *);
   void (*land_copies)(Thread *, unsigned long pending);
+  int (*call_host)(Thread *, const void *function, void *context, const void *in, const void *out);
 };
 
 static thread_local Thread *current;
@@ -56,6 +57,20 @@ template <class Value>
 inline Value load_constant(const Value *address) {
   return *address;
 }
+
+// Truly atomic, since a program's threads may each have a Ceed, and add to one array.
+template <class Scalar>
+inline void atomic_add(Scalar *to, Scalar value) {
+  Scalar seen, sum;
+  __atomic_load(to, &seen, __ATOMIC_RELAXED);
+  do sum = seen + value;
+  while (!__atomic_compare_exchange(to, &seen, &sum, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
+}
+
+inline void prefetch(const void *, unsigned) {}
+
+// Calls a QFunction of the program's for one point, on the program's own stack.
+inline int call_host(const void *function, void *context, const void *in, const void *out) { return current->call_host(current, function, context, in, out); }
 
 template <class Value>
 using Global = Value *;

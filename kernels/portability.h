@@ -6,6 +6,8 @@
 //   shared_memory                      the block's buffer, aligned to 16 bytes
 //   copy_async, commit_copies,         global to shared; a copy has landed once its thread has
 //     wait_for_copies<PENDING>           waited, and others may read it after the next barrier
+//   atomic_add                         to global memory
+//   prefetch                           asks for a run of global memory to be brought to the L2 cache
 //   mma_*, mfma_*                      FP64 matrix instructions; layouts are in stages/units.h
 //   Global<T>                          a pointer to global memory, among the arguments
 //   reread, compute_now                change no value, and keep AMD's compiler from spilling
@@ -74,6 +76,20 @@ FERROCEED_FN Scalar *shared_memory() {
 template <class Value>
 FERROCEED_FN Value load_constant(const Value *address) {
   return __ldg(address);
+}
+
+template <class Scalar>
+FERROCEED_FN void atomic_add(Scalar *to, Scalar value) {
+  atomicAdd(to, value);
+}
+
+FERROCEED_FN void prefetch([[maybe_unused]] const void *start, [[maybe_unused]] unsigned bytes) {
+#if __CUDA_ARCH__ >= 900
+  // It takes whole pieces of 16 bytes.
+  const unsigned long long address = reinterpret_cast<unsigned long long>(start);
+  const unsigned skipped = static_cast<unsigned>(-address % 16);
+  if (bytes >= skipped + 16) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(address + skipped), "r"((bytes - skipped) & ~15u));
+#endif
 }
 
 #if defined(__HIPCC_RTC__)

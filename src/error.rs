@@ -26,6 +26,14 @@ pub enum Error {
     /// A kernel could not be built. The request is sound, so a stock backend may serve it.
     #[error("{0}")]
     Compile(String),
+    /// An operator is not one that we fuse. Stock applies it.
+    #[error("{why}")]
+    Declined {
+        /// The cause.
+        why: String,
+        /// What the user could change.
+        remedy: &'static str,
+    },
     /// The host or the device has too little memory, which may pass.
     #[error("{0}")]
     OutOfMemory(String),
@@ -51,7 +59,7 @@ impl Error {
             Self::Incompatible(_) => 4,
             Self::Access(_) => 5,
             Self::Compile(_) | Self::OutOfMemory(_) | Self::Backend(_) => -2,
-            Self::Unsupported(_) => -3,
+            Self::Unsupported(_) | Self::Declined { .. } => -3,
             Self::Host(code) => *code,
         }
     }
@@ -66,3 +74,21 @@ macro_rules! ensure {
     };
 }
 pub(crate) use ensure;
+
+/// Declines an operator unless the condition holds.
+macro_rules! fusable {
+    ($condition:expr, $remedy:expr, $($why:tt)+) => {
+        if !$condition {
+            return Err($crate::error::Error::Declined { why: format!($($why)+), remedy: $remedy });
+        }
+    };
+}
+pub(crate) use fusable;
+
+/// A vector whose length the user controls, and which may therefore not fit.
+pub fn try_filled<T: Clone>(length: usize, value: T) -> Result<Vec<T>> {
+    let (mut values, bytes) = (Vec::new(), length.saturating_mul(size_of::<T>()));
+    ensure!(values.try_reserve_exact(length).is_ok(), OutOfMemory, "the host is out of memory for {bytes} bytes");
+    values.resize(length, value);
+    Ok(values)
+}

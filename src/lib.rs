@@ -21,5 +21,7 @@ pub mod launch;
 mod library;
 mod loading;
 mod log;
+pub mod operator;
 pub mod precision;
+pub mod qfunction;
 mod settings;

@@ -47,6 +47,14 @@ impl Precision {
         }
     }
 
+    /// Puts one value at the start of some bytes.
+    pub fn write(self, value: f64, bytes: &mut [u8]) {
+        match self {
+            Self::Single => bytes[..4].copy_from_slice(&(value as f32).to_ne_bytes()),
+            Self::Double => bytes[..8].copy_from_slice(&value.to_ne_bytes()),
+        }
+    }
+
     /// The reverse of [`Self::encode`].
     pub fn decode(self, bytes: &[u8]) -> Vec<f64> {
         let read = |value: &[u8]| match self {

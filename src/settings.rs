@@ -13,6 +13,27 @@ pub fn switch(name: &str) -> Option<bool> {
     choose(name, value(name), &[(true, ON), (false, OFF)]).inspect_err(|why| log::warn(why)).unwrap_or(None)
 }
 
+/// What is done with whole operators.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operators {
+    /// They are left to stock.
+    Off,
+    /// They are fused.
+    On,
+    /// They are fused, and give the same bits on every run under every name.
+    Ordered,
+}
+
+pub fn operators() -> Operators {
+    const NAME: &str = "FERROCEED_OPERATORS";
+    static OPERATORS: Lazy<Operators> = Lazy::new(|| {
+        let (on, off) = ([&["on"], ON].concat(), [&["off"], OFF].concat());
+        let choices = [(Operators::On, &on[..]), (Operators::Off, &off), (Operators::Ordered, &["ordered"])];
+        choose(NAME, value(NAME), &choices).inspect_err(|why| log::warn(why)).unwrap_or(None).unwrap_or(Operators::On)
+    });
+    *OPERATORS
+}
+
 /// Whether libCEED's own backends are to stay in place.
 pub fn is_disabled() -> bool {
     static IS_DISABLED: Lazy<bool> = Lazy::new(|| switch("FERROCEED_DISABLE").unwrap_or(false));

@@ -3,6 +3,7 @@
 
 mod common;
 
+use common::operators::one_fused_spec_of_each_kind;
 use common::{benchmark_specs, one_spec_of_each_kind, spec_of_row};
 use elf::note::Note;
 use ferroceed::device::hip::{Hiprtc, Target};
@@ -10,6 +11,7 @@ use ferroceed::device::{Compiler, Limits, MatrixUnit, Source};
 use ferroceed::error::Error;
 use ferroceed::jit::{HEADERS, Spec};
 use ferroceed::precision::Precision;
+use ferroceed::qfunction::Dialect;
 use itertools::Itertools;
 
 /// What a code object says of spills. The last is its scratch memory.
@@ -30,9 +32,8 @@ impl Gpu {
 
     /// Compiles the kernels, and checks that each is the one that its plan will launch.
     fn compile(&self, specs: &[Spec]) -> Vec<CompiledKernel> {
-        let text = if let [spec] = specs { spec.text() } else { joined(specs) };
-        let compiled =
-            self.compiler.compile(&Source::new(text, HEADERS.clone())).unwrap_or_else(|error| panic!("{error}"));
+        let source = if let [spec] = specs { spec.source() } else { Source::new(joined(specs), HEADERS.clone()) };
+        let compiled = self.compiler.compile(&source).unwrap_or_else(|error| panic!("{error}"));
         assert_eq!(compiled.log, "");
         let (target, kernels) = read_code_object(&compiled.code);
         assert_eq!(target, format!("amdgcn-amd-amdhsa--{}", self.target));
@@ -113,9 +114,21 @@ fn every_family_compiles(name: &str) {
     }
     assert_eq!(uses_mfma, ["gfx90a", "gfx942"].contains(&gpu.target.processor()));
 
+    // Each has its own source after ours, so they cannot be joined.
+    let fused = one_fused_spec_of_each_kind(Dialect::Hip, Precision::Double, &gpu.limits);
+    for spec in &fused {
+        assert_eq!(
+            gpu.compile(std::slice::from_ref(spec))[0].has_mfma(),
+            spec.text().contains("MfmaUnit"),
+            "{}",
+            spec.entry()
+        );
+    }
+
     // A family is a file with an entry point. The resident one needs matrix instructions.
     let families = HEADERS.iter().filter(|header| header.text().contains("void run(const Args"));
-    let is_missed = |name: &&str| !specs.iter().any(|spec| spec.text().starts_with(&format!("#include \"{name}\"")));
+    let is_missed =
+        |name: &&str| !specs.iter().chain(&fused).any(|spec| spec.text().starts_with(&format!("#include \"{name}\"")));
     let missed: Vec<_> = families.map(|header| header.name()).filter(is_missed).collect();
     assert_eq!(missed, if uses_mfma { &[][..] } else { &["basis/dense_resident.h"] });
 }

@@ -11,14 +11,22 @@ use std::collections::BTreeSet;
 use std::ffi::CStr;
 use std::thread;
 
+use common::operators::{benchmark_rows, one_fused_spec_of_each_kind, specs_of_rows};
 use elf::ElfBytes;
 use elf::endian::LittleEndian;
 use ferroceed::device::cuda::Nvrtc;
 use ferroceed::device::{Compiler, Limits, Source};
 use ferroceed::error::Error;
 use ferroceed::jit::{HEADERS, Spec};
+use ferroceed::operator::{MOST_LOCAL_BYTES, Sums};
 use ferroceed::precision::Precision;
+use ferroceed::qfunction::Dialect;
 use itertools::Itertools;
+
+fn each_kind(precision: Precision, limits: &Limits) -> Vec<Spec> {
+    [common::one_spec_of_each_kind(precision, limits), one_fused_spec_of_each_kind(Dialect::Cuda, precision, limits)]
+        .concat()
+}
 
 /// What ptxas says of each function.
 fn frames(log: &str) -> Vec<&str> {
@@ -64,6 +72,21 @@ fn no_benchmark_row_spills_on_sm_90() {
     check_benchmark_rows(90);
 }
 
+/// One that did would give way to a plainer kernel.
+#[test]
+#[ignore = "needs NVRTC"]
+fn no_fused_benchmark_row_spills_much_on_sm_90() {
+    let (compiler, limits) = (Nvrtc::new(90).unwrap(), Limits::nvidia(90, 132));
+    let specs = specs_of_rows(benchmark_rows(), Sums::Atomic, Dialect::Cuda, Precision::Double, &limits);
+    assert!(specs.len() > 40);
+    for spec in specs.into_iter().unique_by(Spec::text) {
+        let log = compiler.compile(&spec.source()).unwrap_or_else(|error| panic!("{}: {error}", spec.entry())).log;
+        let [frame] = frames(&log)[..] else { panic!("{}: a call was not inlined: {log}", spec.entry()) };
+        let bytes: usize = frame.split(' ').next().unwrap().parse().unwrap();
+        assert!(bytes <= MOST_LOCAL_BYTES && !log.contains("warning"), "{}: {log}", spec.entry());
+    }
+}
+
 /// Every size that these kernels divide by is a constant, and a real division costs some twenty instructions.
 #[test]
 #[ignore = "needs NVRTC"]
@@ -103,7 +126,7 @@ fn a_spill_is_seen() {
 fn every_kernel_compiles_in_both_precisions() {
     for precision in [Precision::Single, Precision::Double] {
         let compiler = Nvrtc::new(90).unwrap();
-        for spec in common::one_spec_of_each_kind(precision, &Limits::nvidia(90, 132)) {
+        for spec in each_kind(precision, &Limits::nvidia(90, 132)) {
             let log = compiler.compile(&spec.source()).unwrap_or_else(|error| panic!("{}: {error}", spec.entry())).log;
             assert!(!log.contains("warning"), "{}: {log}", spec.entry());
         }
@@ -131,7 +154,7 @@ mod other_gpus {
             assert!(!compiled.log.lines().any(is_ours), "{entry}: {}", compiled.log);
             (entry, compiled.code)
         };
-        common::one_spec_of_each_kind(precision, &Limits::nvidia(architecture, 80)).into_iter().map(compile).collect()
+        each_kind(precision, &Limits::nvidia(architecture, 80)).into_iter().map(compile).collect()
     }
 
     fn expect_cubins(architecture: u32, precision: Precision) {

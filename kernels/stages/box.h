@@ -14,14 +14,15 @@ struct Box {
 
   static FERROCEED_FN constexpr int stride(int axis) { return axis == 0 ? 1 : axis == 1 ? Plan::ROW_STRIDE : Plan::PLANE_STRIDE; }
 
-  // Where value `index` of a flat run of nodal values goes.
+  // Where value `index` of a flat run goes, whose items have this LENGTH along each axis.
+  template <int LENGTH = P>
   static FERROCEED_FN unsigned place(unsigned index) {
     // Each whole row, plane and item before the value adds its padding.
     unsigned offset = index;
     FERROCEED_UNROLL
     for (int axis = 1; axis <= DIM; axis++) {
-      const int padding = (axis == DIM ? Plan::ITEM_STRIDE : stride(axis)) - P * stride(axis - 1);
-      offset += index / power(P, axis) * padding;
+      const int padding = (axis == DIM ? Plan::ITEM_STRIDE : stride(axis)) - LENGTH * stride(axis - 1);
+      offset += index / power(LENGTH, axis) * padding;
     }
     return offset;
   }

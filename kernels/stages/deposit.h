@@ -111,6 +111,11 @@ struct Deposit {
     });
   }
 
+  static FERROCEED_FN void read_box(const Scalar *s_item, Sums &r_sums) {
+    static_assert(NUM_SLABS == 1, "the registers must hold the whole box");
+    for_each_mode([&](int z, int y, int x) { r_sums[z][y][x] = s_item[z * Layout::stride(LAST_AXIS) + y * Layout::stride(1) + x]; });
+  }
+
   static FERROCEED_FN void write_slab(Scalar *s_item, unsigned slab, const Sums &r_sums) {
     for_each_mode([&](int z, int y, int x) {
       const unsigned last = slab * SLAB + z;

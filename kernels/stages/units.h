@@ -1,5 +1,6 @@
 // A unit is one warp-wide product, C += A B. A is ROWS items by DEPTH inputs, and B is DEPTH inputs
-// by COLUMNS outputs. Each lane holds a few entries of each; the functions say which.
+// by COLUMNS outputs. Each lane holds a few entries of each; the functions say which. Its entries
+// of C come row by row, LANE_COLUMNS neighbours in each.
 // Matrix instructions work in doubles, so floats are widened as they are read, and narrowed as they are written.
 // Mirrors `MatrixUnit` in src/device/limits.rs.
 #pragma once
@@ -15,7 +16,7 @@ struct Entry {
 // Plain arithmetic, for any device and precision: one product a lane.
 struct ScalarUnit {
   static constexpr int ROWS = WARP_SIZE / 4, COLUMNS = 4, DEPTH = 1;
-  static constexpr int NUM_A = 1, NUM_B = 1, NUM_C = 1;
+  static constexpr int NUM_A = 1, NUM_B = 1, NUM_C = 1, LANE_COLUMNS = 1;
 
   static FERROCEED_FN Entry a_entry(unsigned lane, int) { return {lane / 4, 0}; }
   static FERROCEED_FN Entry b_entry(unsigned lane, int) { return {0, lane % 4}; }
@@ -31,7 +32,7 @@ struct ScalarUnit {
 template <int M>
 struct MmaUnit {
   static constexpr int ROWS = M, COLUMNS = 8, DEPTH = 4;
-  static constexpr int NUM_A = M / 8, NUM_B = 1, NUM_C = M / 4;
+  static constexpr int NUM_A = M / 8, NUM_B = 1, NUM_C = M / 4, LANE_COLUMNS = 2;
 
   static FERROCEED_FN Entry a_entry(unsigned lane, int i) { return {lane / 4 + i * 8, lane % 4}; }
   static FERROCEED_FN Entry b_entry(unsigned lane, int) { return {lane % 4, lane / 4}; }
@@ -48,7 +49,7 @@ struct MmaUnit {
 // and 3. The FP32 instruction of this shape lays out C differently.
 struct MfmaUnit {
   static constexpr int ROWS = 16, COLUMNS = 16, DEPTH = 4;
-  static constexpr int NUM_A = 1, NUM_B = 1, NUM_C = 4;
+  static constexpr int NUM_A = 1, NUM_B = 1, NUM_C = 4, LANE_COLUMNS = 1;
 
   static FERROCEED_FN Entry a_entry(unsigned lane, int) { return {lane % 16, lane / 16}; }
   static FERROCEED_FN Entry b_entry(unsigned lane, int) { return {lane / 16, lane % 16}; }

@@ -15,6 +15,7 @@ use crate::error::Result;
 use crate::host::{Ceed, GenBackend, Owned, RawCeed};
 use crate::jit::Jit;
 use crate::log;
+use crate::operator::Sums;
 
 /// The private data of a Ceed of ours.
 pub struct CeedData {
@@ -34,6 +35,8 @@ impl Drop for CeedData {
 pub struct Started {
     pub data: CeedData,
     pub creates_bases: bool,
+    /// The ref that creates its operators, unless an inner Ceed of ours has that.
+    pub reference: Option<Owned<RawCeed>>,
 }
 
 thread_local! {
@@ -53,8 +56,13 @@ fn take_outer_engine() -> Option<Arc<Engine>> {
 pub unsafe fn start(ceed: Ceed, resource: Resource, request: &str, table: &'static dyn Table) -> Result<Started> {
     ceed.set_deterministic(resource.is_deterministic())?;
     if let Some(engine) = take_outer_engine() {
-        ceed.set_delegate(start_reference(ceed, resource, engine.device_id)?)?;
-        return Ok(Started { data: CeedData { engine, is_outermost: false }, creates_bases: true });
+        let reference = start_reference(ceed, resource, engine.device_id)?;
+        ceed.set_delegate(reference.borrow().keep()?)?;
+        return Ok(Started {
+            data: CeedData { engine, is_outermost: false },
+            creates_bases: true,
+            reference: Some(reference),
+        });
     }
 
     let (reference, device_id, device) = match resource {
@@ -71,14 +79,18 @@ pub unsafe fn start(ceed: Ceed, resource: Resource, request: &str, table: &'stat
     };
     // SAFETY: dropping the data clears this, and the caller vouches that the Ceed lives until then.
     let outermost = Mutex::new(Some(unsafe { Ceed::from_raw(ceed.host, ceed.raw()) }));
-    let engine = Engine { resource, device_id, jit: Arc::new(Jit::new(device)), table, outermost };
+    let sums = match resource {
+        Resource::Emulator => request::emulator_sums(request)?,
+        _ if resource.is_deterministic() => Sums::Ordered,
+        _ => Sums::Atomic,
+    };
+    let engine = Engine { resource, device_id, sums, jit: Arc::new(Jit::new(device)), table, outermost };
     let data = CeedData { engine: Arc::new(engine), is_outermost: true };
     if log::shows_info() {
         log::info(&ceed.host.describe()?);
         log::info(&format!("{request:?} runs on {}", describe(data.engine.jit.device())));
     }
-    let creates_bases = delegate(ceed, reference, &data.engine)?;
-    Ok(Started { data, creates_bases })
+    delegate(ceed, reference, data)
 }
 
 fn describe(device: &dyn Device) -> String {
@@ -93,8 +105,9 @@ fn start_reference(ceed: Ceed, resource: Resource, device_id: Option<u32>) -> Re
     Owned::init(ceed.host, &request::on_device(&resource.reference(), device_id))
 }
 
-/// Sets the delegates, and says whether `ceed` is left to create bases itself.
-fn delegate(ceed: Ceed, reference: Owned<RawCeed>, engine: &Arc<Engine>) -> Result<bool> {
+/// Sets the delegates.
+fn delegate(ceed: Ceed, reference: Owned<RawCeed>, data: CeedData) -> Result<Started> {
+    let engine = &data.engine;
     let start_inner = |resource: Resource| {
         OUTER_ENGINE.set(Some(ManuallyDrop::new(engine.clone())));
         let inner = Owned::init(ceed.host, &request::on_device(&resource.prefix(), engine.device_id));
@@ -105,16 +118,19 @@ fn delegate(ceed: Ceed, reference: Owned<RawCeed>, engine: &Arc<Engine>) -> Resu
     match engine.resource {
         Resource::Gpu(vendor, Flavor::MagmaDet) if engine.table.holds(magma(vendor)) => {
             ceed.set_delegate(start_inner(magma(vendor))?)?;
-            Ok(false)
+            Ok(Started { data, creates_bases: false, reference: None })
         }
         // gen would read the private data of any basis that a shared Ceed owns.
         Resource::Gpu(vendor, _)
             if ceed.host.gen_backend == GenBackend::ChecksResource && ceed.resource()? == vendor.prefix("shared") =>
         {
-            ceed.set_delegate(reference)?;
+            ceed.set_delegate(reference.borrow().keep()?)?;
             ceed.set_basis_delegate(start_inner(engine.table.basis_owner(vendor)?)?)?;
-            Ok(false)
+            Ok(Started { data, creates_bases: false, reference: Some(reference) })
         }
-        _ => ceed.set_delegate(reference).map(|()| true),
+        _ => {
+            ceed.set_delegate(reference.borrow().keep()?)?;
+            Ok(Started { data, creates_bases: true, reference: Some(reference) })
+        }
     }
 }

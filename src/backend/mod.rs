@@ -4,6 +4,7 @@ mod apply;
 mod basis;
 mod ceed;
 mod engine;
+pub mod fusion;
 mod gen_mirror;
 mod request;
 #[cfg(test)]

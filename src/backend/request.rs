@@ -3,6 +3,7 @@
 use crate::device::Limits;
 use crate::device::emulator::{Emulator, Order};
 use crate::error::{Error, Result};
+use crate::operator::Sums;
 
 fn options(request: &str) -> impl Iterator<Item = (&str, &str)> {
     request
@@ -44,16 +45,26 @@ pub fn emulator(request: &str) -> Result<Emulator> {
                 limits = Limits::model(value, MULTIPROCESSORS)
                     .ok_or_else(|| invalid(name, value, &Limits::MODELS.join(", ")))?
             }
+            ("sums", _) => drop(emulator_sums(request)?),
             // Programs add this to every resource.
             ("device_id", _) => drop(device_id(request)?),
             _ => {
                 return Err(Error::Incompatible(format!(
-                    "the emulator has no option {name:?}: it takes order and model"
+                    "the emulator has no option {name:?}: it takes order, model and sums"
                 )));
             }
         }
     }
     Ok(Emulator::new(limits, order))
+}
+
+/// How the emulator's fused operators add. Its atomics repeat too, since its threads take fixed turns.
+pub fn emulator_sums(request: &str) -> Result<Sums> {
+    match options(request).filter(|&(name, _)| name == "sums").last() {
+        None | Some((_, "ordered")) => Ok(Sums::Ordered),
+        Some((_, "atomic")) => Ok(Sums::Atomic),
+        Some((name, value)) => Err(invalid(name, value, "ordered or atomic")),
+    }
 }
 
 #[cfg(test)]

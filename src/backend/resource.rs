@@ -86,9 +86,16 @@ impl Resource {
         }
     }
 
-    /// Our kernels always are. The flag also makes ref's restrictions keep their order.
+    /// Our bases always are. The flag makes fused operators, and ref's restrictions, keep their order too.
     pub fn is_deterministic(self) -> bool {
         !matches!(self, Self::Gpu(_, Flavor::Magma))
+    }
+
+    pub fn vendor(self) -> Option<Vendor> {
+        match self {
+            Self::Gpu(vendor, _) => Some(vendor),
+            Self::Emulator => None,
+        }
     }
 
     /// The backend for all that is not a basis.

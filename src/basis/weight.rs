@@ -3,7 +3,7 @@
 use crate::device::Block;
 use crate::element::Definition;
 use crate::error::Result;
-use crate::jit::{Family, Spec};
+use crate::jit::{Family, Members, Spec};
 use crate::launch::{Argument, Grid, Recipe};
 
 const REPEAT: Family = Family { header: "basis/repeat.h", template: "Repeat" };
@@ -11,11 +11,7 @@ const THREADS: usize = 256;
 const PER_THREAD: usize = 8;
 
 pub fn recipe(basis: &Definition) -> Result<Recipe> {
-    let weights = basis.weights()?;
-    let mut table = vec![1.0];
-    for _ in 0..basis.num_axes() {
-        table = weights.iter().flat_map(|slower| table.iter().map(move |faster| faster * slower)).collect();
-    }
+    let table = basis.element_weights()?;
     let block = Block { threads: THREADS, shared_bytes: 0 };
     let spec = Spec::new(REPEAT, "weight".into(), basis.precision, block, 1).int("PER_THREAD", PER_THREAD);
     let grid = Grid::Tiles { items: THREADS * PER_THREAD, blocks: 1 };

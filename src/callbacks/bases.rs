@@ -8,8 +8,7 @@ use parking_lot::RwLock;
 use super::ceeds;
 use super::guard::guard;
 use crate::backend::BasisData;
-use crate::element::Matrix;
-use crate::element::{Definition, Mode, Space};
+use crate::element::{Definition, Space};
 use crate::error::{Error, Result, ensure};
 use crate::host::{
     Basis, Ceed, CeedEvalMode, CeedInt, CeedTransposeMode, Host, RawBasis, RawCeed, RawVector, Scalars, Vector,
@@ -63,12 +62,7 @@ unsafe extern "C-unwind" fn create_dense<const SPACE: usize>(
     }
 }
 
-unsafe fn create(
-    raw: RawBasis,
-    space: Space,
-    [dim, p, q]: [CeedInt; 3],
-    [interp, derivative, q_ref, q_weight]: [Scalars; 4],
-) -> c_int {
+unsafe fn create(raw: RawBasis, space: Space, [dim, p, q]: [CeedInt; 3], arrays: [Scalars; 4]) -> c_int {
     // SAFETY: the basis is new, and keeps its Ceed alive, which is ours. libCEED has just copied each
     // array at the length read here. Each callback has the type that it expects under that name.
     unsafe {
@@ -81,17 +75,7 @@ unsafe fn create(
 
             let [dim, num_comp, p, q] = [dim, basis.num_comp()?, p, q].map(|size| size.max(0) as usize);
             let sizes = Definition::new(space, host.precision, dim, num_comp, p, q)?;
-            let matrix = |array, mode| {
-                let rows = sizes.matrix_rows(mode);
-                host.read_scalars(array, rows * p).map(|entries| Matrix::new(rows, p, entries))
-            };
-            let definition = Definition {
-                interp: matrix(interp, Mode::Interp),
-                derivative: matrix(derivative, space.derivative()),
-                q_ref: host.read_scalars(q_ref, if space == Space::Tensor { q } else { q * dim }),
-                q_weight: host.read_scalars(q_weight, q),
-                ..sizes
-            };
+            let definition = host.with_arrays(sizes, arrays);
             let data = BasisData::new(ceed, &ceeds::data_of(ceed)?.engine, basis, definition)?;
             basis.set_data(Box::into_raw(Box::new(data)).cast())?;
             OURS.write().insert(raw.0 as usize);

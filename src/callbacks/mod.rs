@@ -6,6 +6,10 @@
 
 pub mod bases;
 pub mod ceeds;
+pub mod fused_ceeds;
 mod guard;
+mod operators;
+mod side_table;
+mod stock;
 
 pub use guard::guard;

@@ -48,7 +48,8 @@ pub fn check(
 
         let mut expected = vec![Bounded::default(); output_length];
         for point in (0..size).filter(|point| !direction.is_transpose() || point % slots < counts[point / slots]) {
-            let functions: Vec<_> = (0..dim).map(|axis| basis_functions(field, x[axis * size + point])).collect();
+            let functions: Vec<_> =
+                (0..dim).map(|axis| basis_functions(field.coefficients, x[axis * size + point])).collect();
             for (part, comp) in (0..parts * num_comp).map(|array| (array / num_comp, array % num_comp)) {
                 let factor = |axis: usize, node: usize| functions[axis][usize::from(field.grad && axis == part)][node];
                 let (at_point, at_nodes) =
@@ -75,8 +76,8 @@ pub fn check(
 }
 
 /// The values and the slopes of the 1D basis functions, by T_n(cos t) = cos nt and not by the kernels' recurrence.
-fn basis_functions(field: &Field, x: f64) -> [Vec<Bounded>; 2] {
-    let (coefficients, angle) = (field.coefficients, x.acos().max(f64::EPSILON));
+pub fn basis_functions(coefficients: &Matrix, x: f64) -> [Vec<Bounded>; 2] {
+    let angle = x.acos().max(f64::EPSILON);
     let value = |n: f64| Bounded { value: (n * angle).cos(), size: 1.0 };
     let slope = |n: f64| Bounded { value: n * (n * angle).sin() / angle.sin(), size: n * n };
     [&value as &dyn Fn(f64) -> Bounded, &slope].map(|polynomial| {

@@ -6,13 +6,37 @@ mod quadrature;
 mod reference;
 mod trial;
 
-pub use cloud::{Field, check as at_points};
+pub use cloud::{Field, basis_functions, check as at_points};
 use once_cell::sync::Lazy;
-pub use quadrature::check as at_quadrature_points;
+pub use quadrature::{apply_to_item, check as at_quadrature_points};
+pub use reference::Bounded;
+pub use trial::Trial;
 
 use crate::error::{Error, Result};
 use crate::jit::{self, Jit, Spec};
 use crate::{log, settings};
+
+/// Whether this device's kernels check themselves.
+pub fn is_wanted(jit: &Jit) -> bool {
+    static FORCED: Lazy<Option<bool>> = Lazy::new(|| settings::switch("FERROCEED_SELF_CHECK"));
+    FORCED.unwrap_or(!jit.device().is_proven())
+}
+
+/// Runs `check` for the kernel `name`, unless `spec` has passed it for this case. A wrong result is [`Error::Compile`].
+pub fn once(jit: &Jit, spec: &Spec, case: &str, name: &str, check: impl FnOnce() -> Result<bool>) -> Result<()> {
+    if jit.has_passed(spec, case) {
+        return Ok(());
+    }
+    let is_proof = jit::uncounted(check).map_err(|error| match error {
+        Error::Compile(why) => Error::Compile(format!("{name} failed its self-check: {why}")),
+        other => other,
+    })?;
+    if is_proof {
+        jit.note_pass(spec, case);
+    }
+    log::info(&format!("{name} passed its self-check"));
+    Ok(())
+}
 
 /// Builds `best`, and checks it if the device calls for that. `portable` is planned only when needed.
 /// `case` names the shape: a general kernel serves many, and a pass on one says little about another.
@@ -28,24 +52,11 @@ pub fn first_sound<Plan, Launcher>(
     build: impl Fn(Plan) -> Result<Launcher>,
     check: impl Fn(&Launcher) -> Result<bool>,
 ) -> Result<Launcher> {
-    static FORCED: Lazy<Option<bool>> = Lazy::new(|| settings::switch("FERROCEED_SELF_CHECK"));
-    if !FORCED.unwrap_or(!jit.device().is_proven()) {
+    if !is_wanted(jit) {
         return build(best);
     }
-    let judge = |launcher: Launcher, spec: &Spec| {
-        if jit.has_passed(spec, case) {
-            return Ok(launcher);
-        }
-        let is_proof = jit::uncounted(|| check(&launcher)).map_err(|error| match error {
-            Error::Compile(why) => Error::Compile(format!("{} failed its self-check: {why}", spec.entry())),
-            other => other,
-        })?;
-        if is_proof {
-            jit.note_pass(spec, case);
-        }
-        log::info(&format!("{} passed its self-check", spec.entry()));
-        Ok(launcher)
-    };
+    let judge =
+        |launcher: Launcher, spec: &Spec| once(jit, spec, case, &spec.entry(), || check(&launcher)).map(|()| launcher);
 
     let best_spec = spec(&best);
     let why = match judge(build(best)?, &best_spec) {

@@ -61,7 +61,8 @@ fn weights(basis: &Definition, length: usize) -> Result<Vec<Bounded>> {
     Ok((0..length).map(|index| weight(index).product::<f64>().into()).collect())
 }
 
-fn apply_to_item(basis: &Definition, mode: Mode, direction: Direction, item: &[f64]) -> Result<Vec<Bounded>> {
+/// Interp or the derivative of one component of one element.
+pub fn apply_to_item(basis: &Definition, mode: Mode, direction: Direction, item: &[f64]) -> Result<Vec<Bounded>> {
     let own = basis.matrix(mode)?;
     let across = if basis.num_axes() > 1 { basis.matrix(Mode::Interp)? } else { own };
     let (columns, rows) = direction.order(basis.p, basis.q);

@@ -1,5 +1,7 @@
 //! What differs between devices, as data for the planners.
 
+use crate::precision::Precision;
+
 /// A warp-wide matrix product. Mirrors kernels/stages/units.h.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MatrixUnit {
@@ -33,6 +35,11 @@ impl MatrixUnit {
         }
     }
 
+    /// How many neighbouring outputs one lane holds.
+    pub fn lane_columns(self) -> usize {
+        if matches!(self, Self::Mma { .. }) { 2 } else { 1 }
+    }
+
     /// The inputs in one product.
     pub fn depth(self) -> usize {
         match self {
@@ -40,6 +47,11 @@ impl MatrixUnit {
             Self::Mma { .. } => 4,
             Self::Mfma => 4,
         }
+    }
+
+    /// The type that it multiplies such values in.
+    pub fn operand(self, precision: Precision) -> Precision {
+        if self == Self::Scalar { precision } else { Precision::Double }
     }
 
     /// The name in C++.
@@ -135,6 +147,11 @@ impl Limits {
             double_unit: if has_double_mfma { MatrixUnit::Mfma } else { MatrixUnit::Scalar },
             widens_floats: true,
         }
+    }
+
+    /// The fastest product that keeps the full precision.
+    pub fn unit(&self, precision: Precision) -> MatrixUnit {
+        if precision == Precision::Double || self.widens_floats { self.double_unit } else { MatrixUnit::Scalar }
     }
 
     /// How many blocks fit on a multiprocessor, if each thread takes `registers`.

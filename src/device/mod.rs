@@ -8,11 +8,13 @@ pub mod hip;
 mod limits;
 mod mirrored;
 mod rtc;
+mod scratch;
 mod source;
 
 use std::sync::Arc;
 
 pub use limits::{Limits, MatrixUnit};
+pub use scratch::Scratch;
 pub use source::{Digest, Header, Source, digest_of};
 
 use crate::error::Result;
@@ -93,6 +95,11 @@ pub struct Block {
 pub trait Kernel: Send + Sync {
     /// How many blocks the whole device runs at once.
     fn resident_blocks(&self) -> usize;
+
+    /// A thread's stack: what did not fit its registers.
+    fn local_bytes(&self) -> usize {
+        0
+    }
 
     /// Queues the kernel, without waiting for it.
     ///

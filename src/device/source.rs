@@ -1,7 +1,9 @@
 //! All that a compiler is given, as one value.
 
 use std::borrow::Cow;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{fs, io};
 
 use sha2::{Digest as _, Sha256};
 
@@ -58,6 +60,9 @@ pub struct Source {
 }
 
 impl Source {
+    /// Where [`Self::write_to`] puts the headers.
+    pub const HEADER_FOLDER: &str = "include";
+
     /// With no defines or options.
     pub fn new(text: String, headers: Vec<Header>) -> Self {
         Self { text, headers, defines: Vec::new(), options: Vec::new() }
@@ -66,6 +71,18 @@ impl Source {
     /// The defines and the options, as a compiler's arguments.
     pub fn arguments(&self) -> impl Iterator<Item = String> {
         self.defines.iter().map(|define| format!("-D{define}")).chain(self.options.iter().cloned())
+    }
+
+    /// Writes every file into a folder, and gives the main one's path.
+    pub fn write_to(&self, folder: &Path) -> io::Result<PathBuf> {
+        let main = folder.join("kernel.cpp");
+        let headers =
+            self.headers.iter().map(|header| (folder.join(Self::HEADER_FOLDER).join(header.name()), header.text()));
+        for (path, text) in headers.chain([(main.clone(), self.text.as_str())]) {
+            path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            fs::write(&path, text)?;
+        }
+        Ok(main)
     }
 
     /// It changes with any part of the source.

@@ -166,6 +166,31 @@ impl Definition {
         self.q_weight.as_deref().ok_or_else(|| missing("quadrature weights"))
     }
 
+    /// The weights of a whole element's points.
+    pub fn element_weights(&self) -> Result<Vec<f64>> {
+        let weights = self.weights()?;
+        let mut table = vec![1.0];
+        for _ in 0..self.num_axes() {
+            table = weights.iter().flat_map(|slower| table.iter().map(move |faster| faster * slower)).collect();
+        }
+        Ok(table)
+    }
+
+    /// The factor from a node to a point, for one quadrature component. `mode` is interp or the derivative.
+    pub fn entries(&self, mode: Mode) -> Result<impl Fn(usize, usize, usize) -> f64> {
+        let own = self.matrix(mode)?;
+        let across = if self.num_axes() > 1 { self.matrix(Mode::Interp)? } else { own };
+        Ok(move |part: usize, point: usize, node: usize| match self.space {
+            Space::Tensor => (0..self.num_axes())
+                .map(|axis| {
+                    let matrix = if axis as usize == part { own } else { across };
+                    matrix.at(point / self.q.pow(axis) % self.q, node / self.p.pow(axis) % self.p)
+                })
+                .product(),
+            _ => own.at(part * self.q + point, node),
+        })
+    }
+
     /// The quadrature points.
     pub fn reference_points(&self) -> Result<&[f64]> {
         self.q_ref.as_deref().ok_or_else(|| missing("quadrature points"))

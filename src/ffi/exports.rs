@@ -5,7 +5,7 @@
 
 use std::ffi::{c_char, c_int};
 
-use crate::backend::{Flavor, Resource, Vendor};
+use crate::backend::{Flavor, Resource, Vendor, fusion};
 use crate::callbacks::{bases, guard};
 use crate::error::Result;
 use crate::host::{CeedEvalMode, CeedInt, CeedTransposeMode, RawBasis, RawCeed, RawVector};
@@ -132,6 +132,12 @@ pub unsafe extern "C-unwind" fn FerroceedBasisApplyAddAtPoints(
 #[unsafe(no_mangle)]
 pub extern "C" fn FerroceedGetLaunchCount() -> u64 {
     jit::launch_count()
+}
+
+/// How many operator applies ferroceed has run fused in this process. Each part of a composite counts as one.
+#[unsafe(no_mangle)]
+pub extern "C" fn FerroceedGetFusedApplyCount() -> u64 {
+    fusion::fused_count()
 }
 
 /// How many kernels ferroceed has compiled in this process.

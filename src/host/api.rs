@@ -19,6 +19,21 @@ pub struct RawBasis(pub *mut c_void);
 #[repr(transparent)]
 pub struct RawVector(pub *mut c_void);
 
+/// libCEED's `CeedElemRestriction`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct RawRestriction(pub *mut c_void);
+
+/// libCEED's `CeedQFunction`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct RawQFunction(pub *mut c_void);
+
+/// libCEED's `CeedOperator`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct RawOperator(pub *mut c_void);
+
 /// libCEED's `CeedInt`.
 pub type CeedInt = i32;
 /// libCEED's `CeedTransposeMode`. Not a Rust enum, since C may pass any value.
@@ -45,7 +60,7 @@ macro_rules! linkable_table {
         $(fn $name:ident $arguments:tt -> $result:ty;)*
         $(optional fn $optional:ident $optional_arguments:tt -> $optional_result:ty;)*
     }) => {
-        function_table! {
+        $crate::library::function_table! {
             $(#[$doc])* pub struct $table {
                 $(fn $name $arguments -> $result;)*
                 $(optional fn $optional $optional_arguments -> $optional_result;)*
@@ -55,6 +70,7 @@ macro_rules! linkable_table {
         super::weak::weak_symbols!(pub(super) fn linked_address: $($name)* $($optional)*);
     };
 }
+pub(super) use linkable_table;
 
 linkable_table! {
     /// What a backend needs.
@@ -96,6 +112,12 @@ linkable_table! {
         fn CeedBasisReference(RawBasis) -> c_int;
         fn CeedBasisDestroy(*mut RawBasis) -> c_int;
         fn CeedBasisApply(RawBasis, CeedInt, c_int, c_int, RawVector, RawVector) -> c_int;
+        fn CeedElemRestrictionReference(RawRestriction) -> c_int;
+        fn CeedElemRestrictionDestroy(*mut RawRestriction) -> c_int;
+        fn CeedQFunctionReference(RawQFunction) -> c_int;
+        fn CeedQFunctionDestroy(*mut RawQFunction) -> c_int;
+        fn CeedOperatorReference(RawOperator) -> c_int;
+        fn CeedOperatorDestroy(*mut RawOperator) -> c_int;
         optional fn CeedGetGitVersion(*mut *const c_char) -> c_int;
         optional fn CeedBasisApplyAdd(RawBasis, CeedInt, c_int, c_int, RawVector, RawVector) -> c_int;
         optional fn CeedBasisApplyAtPoints(RawBasis, CeedInt, *const CeedInt, c_int, c_int, RawVector, RawVector, RawVector) -> c_int;

@@ -3,7 +3,7 @@
 use std::ffi::{CStr, c_int, c_void};
 use std::ptr::{null, null_mut};
 
-use super::{Borrowed, Ceed, CeedEvalMode, Owned, RawBasis, RawCeed, Vector, check, lacks};
+use super::{Borrowed, Ceed, CeedEvalMode, Host, Owned, RawBasis, RawCeed, Scalars, Vector, check, lacks};
 use crate::element::Matrix;
 use crate::element::{Definition, Direction, Mode, Space};
 use crate::error::{Error, Result};
@@ -11,14 +11,17 @@ use crate::error::{Error, Result};
 /// `CeedEvalMode`'s values, in the order of [`Mode::ALL`].
 const EVAL_MODES: [CeedEvalMode; 6] = [0, 1, 2, 4, 8, 16];
 
+pub(super) fn decode_mode(eval_mode: CeedEvalMode) -> Result<Mode> {
+    let mode = EVAL_MODES.iter().position(|&known| known == eval_mode).map(|index| Mode::ALL[index]);
+    mode.ok_or_else(|| Error::Unsupported(format!("a basis does not support the evaluation mode {eval_mode}")))
+}
+
 pub type Basis<'a> = Borrowed<'a, RawBasis>;
 
 impl Basis<'_> {
     /// Reads libCEED's two mode arguments. `add` says that the call was an `ApplyAdd`.
     pub fn decode_modes(t_mode: c_int, eval_mode: CeedEvalMode, add: bool) -> Result<(Mode, Direction)> {
-        let mode = EVAL_MODES.iter().position(|&known| known == eval_mode);
-        let mode = mode
-            .ok_or_else(|| Error::Unsupported(format!("a basis does not support the evaluation mode {eval_mode}")))?;
+        let mode = decode_mode(eval_mode)?;
         let direction = match (t_mode, add) {
             (0, false) => Direction::Forward,
             (1, false) => Direction::Transpose,
@@ -28,7 +31,7 @@ impl Basis<'_> {
             }
             _ => return Err(Error::Unsupported(format!("a basis does not support the transpose mode {t_mode}"))),
         };
-        Ok((Mode::ALL[mode], direction))
+        Ok((mode, direction))
     }
 
     pub fn ceed(self) -> Result<Owned<RawCeed>> {
@@ -37,14 +40,43 @@ impl Basis<'_> {
     }
 
     pub fn num_comp(self) -> Result<i32> {
-        self.integer(self.host.api.CeedBasisGetNumComponents)
+        self.read(self.host.api.CeedBasisGetNumComponents)
     }
 
-    fn integer(self, get: unsafe extern "C-unwind" fn(RawBasis, *mut c_int) -> c_int) -> Result<c_int> {
-        let mut value = 0;
-        // SAFETY: the basis is live.
-        check(unsafe { get(self.raw(), &mut value) })?;
-        Ok(value)
+    /// Its sizes, with no arrays yet. It may be any backend's.
+    pub fn sizes(self) -> Result<Definition> {
+        let api = self.host.operator_api()?;
+        let (space, p, q) = match (self.read(api.CeedBasisIsTensor)?, self.read(api.CeedBasisGetFESpace)?) {
+            (true, _) => (Space::Tensor, api.CeedBasisGetNumNodes1D, api.CeedBasisGetNumQuadraturePoints1D),
+            (_, space @ 1..=3) => (
+                [Space::H1, Space::Hdiv, Space::Hcurl][space as usize - 1],
+                api.CeedBasisGetNumNodes,
+                api.CeedBasisGetNumQuadraturePoints,
+            ),
+            (_, space) => return Err(Error::Unsupported(format!("a basis has the unknown space {space}"))),
+        };
+        let (dim, num_comp) =
+            (self.count(api.CeedBasisGetDimension)?, self.count(self.host.api.CeedBasisGetNumComponents)?);
+        Definition::new(space, self.host.precision, dim, num_comp, self.count(p)?, self.count(q)?)
+    }
+
+    /// Its sizes and its arrays.
+    pub fn definition(self) -> Result<Definition> {
+        let (api, sizes) = (self.host.operator_api()?, self.sizes()?);
+        let (interp, derivative) = match sizes.space {
+            Space::Tensor => (api.CeedBasisGetInterp1D, api.CeedBasisGetGrad1D),
+            Space::H1 => (api.CeedBasisGetInterp, api.CeedBasisGetGrad),
+            Space::Hdiv => (api.CeedBasisGetInterp, api.CeedBasisGetDiv),
+            Space::Hcurl => (api.CeedBasisGetInterp, api.CeedBasisGetCurl),
+        };
+        let arrays = [
+            self.read(interp)?,
+            self.read(derivative)?,
+            self.read(api.CeedBasisGetQRef)?,
+            self.read(api.CeedBasisGetQWeights)?,
+        ];
+        // SAFETY: they are libCEED's own, for a basis of these sizes.
+        Ok(unsafe { self.host.with_arrays(sizes, arrays) })
     }
 
     /// libCEED's own matrix for the derivative at the quadrature points, as it stores it.
@@ -89,9 +121,9 @@ impl Basis<'_> {
             arrays.each_ref().map(|array| array.as_ref().map_or(null(), |bytes| bytes.as_ptr().cast()));
         let (create, shape) = match definition.space {
             Space::Tensor => (api.CeedBasisCreateTensorH1, definition.dim as c_int),
-            Space::H1 => (api.CeedBasisCreateH1, self.integer(api.CeedBasisGetTopology)?),
-            Space::Hdiv => (api.CeedBasisCreateHdiv, self.integer(api.CeedBasisGetTopology)?),
-            Space::Hcurl => (api.CeedBasisCreateHcurl, self.integer(api.CeedBasisGetTopology)?),
+            Space::H1 => (api.CeedBasisCreateH1, self.read(api.CeedBasisGetTopology)?),
+            Space::Hdiv => (api.CeedBasisCreateHdiv, self.read(api.CeedBasisGetTopology)?),
+            Space::Hcurl => (api.CeedBasisCreateHcurl, self.read(api.CeedBasisGetTopology)?),
         };
         let [num_comp, p, q] = [definition.num_comp, definition.p, definition.q].map(|size| size as c_int);
         // SAFETY: the arrays have the lengths that libCEED gave them to us with.
@@ -131,5 +163,33 @@ impl Basis<'_> {
         check(unsafe {
             apply(self.raw(), counts.len() as c_int, counts.as_ptr(), t_mode, eval_mode, x.raw(), u.raw(), v.raw())
         })
+    }
+}
+
+impl Host {
+    /// Copies a basis's interp, derivative, points and weights, unless they are null.
+    ///
+    /// # Safety
+    /// Each must have the length that libCEED gives it for these sizes.
+    pub unsafe fn with_arrays(
+        &self,
+        sizes: Definition,
+        [interp, derivative, q_ref, q_weight]: [Scalars; 4],
+    ) -> Definition {
+        let Definition { space, dim, p, q, .. } = sizes;
+        // SAFETY: the caller vouches for the lengths.
+        unsafe {
+            let matrix = |array, mode| {
+                let rows = sizes.matrix_rows(mode);
+                self.read_scalars(array, rows * p).map(|entries| Matrix::new(rows, p, entries))
+            };
+            Definition {
+                interp: matrix(interp, Mode::Interp),
+                derivative: matrix(derivative, space.derivative()),
+                q_ref: self.read_scalars(q_ref, if space == Space::Tensor { q } else { q * dim }),
+                q_weight: self.read_scalars(q_weight, q),
+                ..sizes
+            }
+        }
     }
 }

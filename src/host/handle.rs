@@ -4,7 +4,7 @@ use std::ffi::c_int;
 use std::marker::PhantomData;
 use std::ptr::null_mut;
 
-use super::api::{RawBasis, RawCeed, RawVector};
+use super::api::{RawBasis, RawCeed, RawOperator, RawQFunction, RawRestriction, RawVector};
 use super::{Host, check};
 use crate::error::Result;
 
@@ -49,6 +49,9 @@ counted! {
     RawCeed: CeedReference, CeedDestroy;
     RawBasis: CeedBasisReference, CeedBasisDestroy;
     RawVector: CeedVectorReference, CeedVectorDestroy;
+    RawRestriction: CeedElemRestrictionReference, CeedElemRestrictionDestroy;
+    RawQFunction: CeedQFunctionReference, CeedQFunctionDestroy;
+    RawOperator: CeedOperatorReference, CeedOperatorDestroy;
 }
 
 /// An object that someone else keeps alive for `'a`.
@@ -78,6 +81,19 @@ impl<Raw: Counted> Borrowed<'_, Raw> {
     /// Whether this is an object, and neither null nor a constant such as `CEED_VECTOR_NONE`.
     pub fn is_given(self) -> bool {
         self.raw != Raw::NULL && !self.host.constants.contains(self.raw.address())
+    }
+
+    /// What one of the host's getters says of this object.
+    pub(super) fn read<T: Default>(self, get: unsafe extern "C-unwind" fn(Raw, *mut T) -> c_int) -> Result<T> {
+        let mut value = T::default();
+        // SAFETY: the object is live, and the getter writes one value.
+        check(unsafe { get(self.raw, &mut value) })?;
+        Ok(value)
+    }
+
+    /// A getter's count, which no object has below zero.
+    pub(super) fn count(self, get: unsafe extern "C-unwind" fn(Raw, *mut c_int) -> c_int) -> Result<usize> {
+        self.read(get).map(|count| count.max(0) as usize)
     }
 
     /// Takes a reference of our own.

@@ -4,12 +4,14 @@
 use std::ffi::{c_char, c_int, c_uint, c_void};
 
 use super::api::{self, InitFn, RawCeed, Registry};
+use super::operator_api;
 use super::weak::weak_symbols;
 use crate::error::Result;
 
 // All that is looked up besides the functions of `Api`.
 weak_symbols!(fn other_address:
     CeedErrorImpl CeedErrorStore CeedVectorSetValue CEED_VECTOR_NONE CEED_BASIS_NONE CeedObjectView CeedClearWorkVectors
+    CEED_VECTOR_ACTIVE CEED_ELEMRESTRICTION_NONE CEED_REQUEST_IMMEDIATE CEED_REQUEST_ORDERED
     CeedQFunctionSetCUDAUserFunction CeedQFunctionSetHIPUserFunction hipMalloc occaCreateDevice
 );
 
@@ -31,7 +33,7 @@ impl Located {
     }
 
     pub fn address(&self, name: &str) -> Option<*mut c_void> {
-        api::linked_address(name).or_else(|| other_address(name))
+        api::linked_address(name).or_else(|| operator_api::linked_address(name)).or_else(|| other_address(name))
     }
 
     /// Whether this entry is libCEED's own. All code is in one file here, so only the name can tell.

@@ -9,9 +9,14 @@ mod dynamic;
 mod handle;
 #[cfg(feature = "static")]
 mod linked;
+mod operator;
+mod operator_api;
+mod qfunction;
+mod restriction;
 #[cfg(not(feature = "static"))]
 pub mod scope;
 mod self_test;
+mod slots;
 mod vector;
 mod version;
 #[cfg(feature = "static")]
@@ -21,7 +26,10 @@ use std::ffi::{CStr, c_int, c_void};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
-pub use api::{CeedEvalMode, CeedInt, CeedTransposeMode, InitFn, RawBasis, RawCeed, RawVector, Scalars};
+pub use api::{
+    CeedEvalMode, CeedInt, CeedTransposeMode, InitFn, RawBasis, RawCeed, RawOperator, RawQFunction, RawRestriction,
+    RawVector, Scalars,
+};
 pub use basis::Basis;
 pub use ceed::Ceed;
 #[cfg(not(feature = "static"))]
@@ -30,6 +38,12 @@ pub use handle::{Borrowed, Counted, Owned};
 #[cfg(feature = "static")]
 pub use linked::Located;
 use once_cell::sync::OnceCell;
+pub use operator::{Field, MOST_FIELDS, Operator};
+use operator_api::OperatorApi;
+pub use operator_api::{ApplyFn, AssembleFn, Request};
+pub use qfunction::QFunction;
+pub use restriction::{Restriction, RestrictionKind, RestrictionSizes};
+pub use slots::{Callback, Slot, Slots};
 pub use vector::{Access, Memory, Vector};
 use version::Version;
 
@@ -51,12 +65,16 @@ pub enum GenBackend {
 /// The handles that stand for no object.
 struct Constants {
     vector_none: usize,
+    vector_active: usize,
     basis_none: usize,
+    restriction_none: usize,
+    /// Those that ask for no request to be stored.
+    requests: [usize; 2],
 }
 
 impl Constants {
     fn contains(&self, address: usize) -> bool {
-        [self.vector_none, self.basis_none].contains(&address)
+        [self.vector_none, self.vector_active, self.basis_none, self.restriction_none].contains(&address)
     }
 }
 
@@ -64,6 +82,8 @@ impl Constants {
 pub struct Host {
     located: &'static Located,
     api: api::Api,
+    operator_api: Result<OperatorApi>,
+    slots: OnceCell<Result<Slots>>,
     raise: api::RaiseFn,
     set_callback: api::SetCallbackFn,
     set_value: usize,
@@ -85,11 +105,12 @@ impl Host {
             let find = |name| located.address(name).ok_or_else(|| lacks(name));
             let mut scalar_type = 0;
             // SAFETY: the declarations are those of libCEED's headers, and libCEED stays loaded.
-            // The two `NONE` symbols are variables that hold a handle.
+            // The constants are variables that hold a handle.
             unsafe {
                 let api = api::Api::bind(|name| located.address(name)).map_err(lacks)?;
                 check((api.CeedGetScalarType)(&mut scalar_type))?;
                 let version = Version::read(&api)?;
+                let constant = |name| find(name).map(|variable| *variable.cast::<usize>());
                 Ok(Self {
                     raise: std::mem::transmute::<*mut c_void, api::RaiseFn>(find("CeedErrorImpl")?),
                     set_callback: api
@@ -99,9 +120,14 @@ impl Host {
                     set_value: find("CeedVectorSetValue")? as usize,
                     store_error: find("CeedErrorStore")? as usize,
                     constants: Constants {
-                        vector_none: *find("CEED_VECTOR_NONE")?.cast::<usize>(),
-                        basis_none: *find("CEED_BASIS_NONE")?.cast::<usize>(),
+                        vector_none: constant("CEED_VECTOR_NONE")?,
+                        vector_active: constant("CEED_VECTOR_ACTIVE")?,
+                        basis_none: constant("CEED_BASIS_NONE")?,
+                        restriction_none: constant("CEED_ELEMRESTRICTION_NONE")?,
+                        requests: [constant("CEED_REQUEST_IMMEDIATE")?, constant("CEED_REQUEST_ORDERED")?],
                     },
+                    operator_api: OperatorApi::bind(|name| located.address(name)).map_err(lacks),
+                    slots: OnceCell::new(),
                     counts_references: OnceCell::new(),
                     verdict: OnceCell::new(),
                     precision: match scalar_type {
@@ -142,6 +168,23 @@ impl Host {
             Ok(())
         };
         if self.version.is_tested() { Ok(()) } else { self.verdict.get_or_init(test).clone() }
+    }
+
+    /// Fails if libCEED lacks something that fused operators need.
+    pub fn operator_api(&'static self) -> Result<&'static OperatorApi> {
+        self.operator_api.as_ref().map_err(Error::clone)
+    }
+
+    /// The first call creates a Ceed.
+    pub fn slots(&'static self) -> Result<&'static Slots> {
+        let probe = || {
+            let has_points = self.operator_api()?.CeedOperatorAtPointsGetPoints.is_some();
+            let owned = Owned::init(self, "/cpu/self/ref/serial")?;
+            let ceed = owned.borrow();
+            ceed.store_errors()?;
+            Slots::probe(ceed, has_points).map_err(|error| ceed.explain(error))
+        };
+        self.slots.get_or_init(probe).as_ref().map_err(Error::clone)
     }
 
     pub fn version(&self) -> &Version {

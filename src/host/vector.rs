@@ -27,6 +27,11 @@ pub enum Access {
 pub type Vector<'a> = Borrowed<'a, RawVector>;
 
 impl<'a> Vector<'a> {
+    /// Whether it is `CEED_VECTOR_ACTIVE`.
+    pub fn is_active(self) -> bool {
+        self.raw().0 as usize == self.host.constants.vector_active
+    }
+
     pub fn length(self) -> Result<usize> {
         let mut length = 0;
         if self.is_given() {

@@ -3,16 +3,18 @@
 pub mod cache;
 mod code;
 mod headers;
+mod members;
 mod memo;
 mod record;
 mod spec;
 
 use std::collections::HashSet;
 use std::mem::MaybeUninit;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use code::Code;
 pub use headers::HEADERS;
+pub use members::{Members, Nested};
 use memo::Memo;
 use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
@@ -20,7 +22,7 @@ use record::KernelRecord;
 pub use record::{compile_count, launch_count, uncounted};
 pub use spec::{Family, Spec};
 
-use crate::device::{Block, Compiler, Device, Digest, Kernel};
+use crate::device::{Block, Compiler, Device, Digest, Kernel, Scratch};
 use crate::error::{Result, ensure};
 
 /// A device, with the kernels loaded on it.
@@ -29,17 +31,32 @@ pub struct Jit {
     compiler: OnceCell<Arc<dyn Compiler>>,
     loaded: Memo<(Digest, Block), Arc<Loaded>>,
     passed: Mutex<HashSet<(Digest, String)>>,
+    scratch: Mutex<Weak<Scratch>>,
 }
 
 impl Jit {
     /// Loads and compiles nothing yet.
     pub fn new(device: Box<dyn Device>) -> Self {
-        Self { device, compiler: OnceCell::new(), loaded: Memo::new(), passed: Mutex::default() }
+        Self {
+            device,
+            compiler: OnceCell::new(),
+            loaded: Memo::new(),
+            passed: Mutex::default(),
+            scratch: Mutex::default(),
+        }
     }
 
     /// The device.
     pub fn device(&self) -> &dyn Device {
         &*self.device
+    }
+
+    /// The working space that this device's kernels share. It is freed when nobody holds it.
+    pub fn scratch(&self) -> Arc<Scratch> {
+        let mut known = self.scratch.lock();
+        let scratch = known.upgrade().unwrap_or_default();
+        *known = Arc::downgrade(&scratch);
+        scratch
     }
 
     /// Whether the kernel has passed its self-check for this case, on this device.
@@ -91,11 +108,19 @@ impl Loaded {
         self.kernel.resident_blocks()
     }
 
+    /// See [`Kernel::local_bytes`].
+    pub fn local_bytes(&self) -> usize {
+        self.kernel.local_bytes()
+    }
+
     /// Queues the kernel. Its `Args` are `head`, which changes with each call, and then `tail`.
     ///
     /// # Safety
     /// As for [`Kernel::launch`].
     pub unsafe fn launch(&self, blocks: usize, shared_bytes: usize, head: &[u8], tail: &[u8]) -> Result<()> {
+        if blocks == 0 {
+            return Ok(());
+        }
         ensure!(
             blocks <= i32::MAX as usize,
             Dimension,

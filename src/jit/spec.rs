@@ -1,6 +1,9 @@
 //! A kernel's specification: a template from kernels/, and the `Plan` struct that it is given.
 
+use std::sync::Arc;
+
 use super::headers::HEADERS;
+use super::members::Members;
 use crate::device::{Block, Source};
 use crate::precision::Precision;
 
@@ -19,6 +22,7 @@ pub struct Spec {
     family: Family,
     label: String,
     members: Vec<String>,
+    epilogue: Option<Arc<Source>>,
     /// The largest block that it is launched with.
     pub block: Block,
     /// The compiler leaves registers for this many blocks on a multiprocessor.
@@ -28,31 +32,14 @@ pub struct Spec {
 impl Spec {
     /// `label` tells this kernel from others of its family in a profile.
     pub fn new(family: Family, label: String, precision: Precision, block: Block, min_blocks: usize) -> Self {
-        Self { family, label, members: Vec::new(), block, min_blocks }
+        Self { family, label, members: Vec::new(), epilogue: None, block, min_blocks }
             .alias("Scalar", precision.c_type())
             .int("THREADS", block.threads)
     }
 
-    /// Adds an integer to the plan.
-    pub fn int(self, name: &'static str, value: usize) -> Self {
-        self.constant(name, &value.to_string())
-    }
-
-    /// Adds a flag to the plan.
-    pub fn flag(self, name: &'static str, value: bool) -> Self {
-        self.constant(name, &value.to_string())
-    }
-
-    /// Adds a constant of any type to the plan.
-    pub fn constant(mut self, name: &'static str, value: &str) -> Self {
-        self.members.push(format!("static constexpr auto {name} = {value};"));
-        self
-    }
-
-    /// Adds a type to the plan.
-    pub fn alias(mut self, name: &'static str, c_type: &str) -> Self {
-        self.members.push(format!("using {name} = {c_type};"));
-        self
+    /// Puts a user's source after ours.
+    pub fn followed_by(self, epilogue: Arc<Source>) -> Self {
+        Self { epilogue: Some(epilogue), ..self }
     }
 
     /// The kernel's symbol.
@@ -62,10 +49,15 @@ impl Spec {
 
     /// What the compiler is given.
     pub fn source(&self) -> Source {
-        Source::new(self.text(), HEADERS.clone())
+        match self.epilogue.as_deref().cloned() {
+            None => Source::new(self.text(), HEADERS.clone()),
+            Some(user) => {
+                Source { text: self.text() + &user.text, headers: [&HEADERS[..], &user.headers].concat(), ..user }
+            }
+        }
     }
 
-    /// The source's main file.
+    /// Our own part of the source's main file.
     pub fn text(&self) -> String {
         let Family { header, template } = self.family;
         format!(
@@ -76,5 +68,12 @@ impl Spec {
             self.block.threads,
             self.min_blocks,
         )
+    }
+}
+
+impl Members for Spec {
+    fn member(mut self, declaration: String) -> Self {
+        self.members.push(declaration);
+        self
     }
 }

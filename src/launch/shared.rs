@@ -1,7 +1,7 @@
 //! Where each stage's shared memory lies.
 
 use crate::device::Block;
-use crate::jit::Spec;
+use crate::jit::{Members, Spec};
 use crate::precision::Precision;
 
 /// The regions of a block's shared memory. Each becomes a `Region` of kernels/stages/shared.h, whose
@@ -10,7 +10,7 @@ use crate::precision::Precision;
 pub struct SharedTable {
     precision: Precision,
     /// Each region's name, with its start and its length in values.
-    regions: Vec<(&'static str, usize, usize)>,
+    regions: Vec<(String, usize, usize)>,
 }
 
 impl SharedTable {
@@ -20,14 +20,14 @@ impl SharedTable {
     }
 
     /// Adds a region after all the others.
-    pub fn then(mut self, name: &'static str, length: usize) -> Self {
-        self.regions.push((name, self.length(), length));
+    pub fn then(mut self, name: &str, length: usize) -> Self {
+        self.regions.push((name.into(), self.length(), length));
         self
     }
 
     /// Adds a region that takes the place of the last one, once that is no longer needed.
-    pub fn or_later(mut self, name: &'static str, length: usize) -> Self {
-        self.regions.push((name, self.regions.last().map_or(0, |&(_, start, _)| start), length));
+    pub fn or_later(mut self, name: &str, length: usize) -> Self {
+        self.regions.push((name.into(), self.regions.last().map_or(0, |&(_, start, _)| start), length));
         self
     }
 

@@ -1,6 +1,6 @@
 //! Padding for an item in shared memory, found by counting the bank conflicts of each candidate.
 
-use crate::jit::Spec;
+use crate::jit::Members;
 use crate::precision::Precision;
 
 /// The strides of kernels/stages/box.h, in values.
@@ -15,14 +15,26 @@ pub struct Strides {
 }
 
 impl Strides {
+    /// Odd strides for a cube, so that neighbouring lines and items use different banks.
+    pub fn odd(dim: usize, side: usize) -> Self {
+        let length = |axis| if axis < dim { side } else { 1 };
+        let row = if length(0) > 2 { length(0) | 1 } else { length(0) };
+        Self { row, plane: row * length(1), item: (row * length(1) * length(2)) | 1 }
+    }
+
     /// Adds the strides to a kernel's plan.
-    pub fn describe(self, spec: Spec) -> Spec {
-        spec.int("ROW_STRIDE", self.row).int("PLANE_STRIDE", self.plane).int("ITEM_STRIDE", self.item)
+    pub fn describe<Plan: Members>(self, plan: Plan) -> Plan {
+        plan.int("ROW_STRIDE", self.row).int("PLANE_STRIDE", self.plane).int("ITEM_STRIDE", self.item)
     }
 
     fn offset(self, [x, y, z, item]: [usize; 4]) -> usize {
         x + y * self.row + z * self.plane + item * self.item
     }
+}
+
+/// The shortest stride for rows of `length` that lets a matrix unit read its operands without bank conflicts.
+pub fn operand_stride(length: usize) -> usize {
+    (length + 4).next_multiple_of(8) - 4
 }
 
 /// Consecutive threads walking a grid of positions, x fastest, then y, z and the item.
@@ -31,6 +43,15 @@ pub struct Sweep {
     pub lengths: [usize; 4],
     /// How many accesses each thread makes.
     pub accesses: usize,
+    /// This many neighbouring threads take one position, each in its own group of that many items.
+    pub spread: usize,
+}
+
+impl Sweep {
+    /// With a thread for each position.
+    pub fn new(lengths: [usize; 4], accesses: usize) -> Self {
+        Self { lengths, accesses, spread: 1 }
+    }
 }
 
 /// The strides with the fewest conflicts for their size, for an item of these lengths in x, y and z.
@@ -43,10 +64,11 @@ pub fn choose(lengths: [usize; 3], room: usize, sweeps: &[Sweep], precision: Pre
     let banks = 128 / precision.bytes();
     let walks: Vec<_> = sweeps
         .iter()
-        .map(|&Sweep { lengths: [nx, ny, nz, items], accesses }| {
-            let total = nx * ny * nz * items;
+        .map(|&Sweep { lengths: [nx, ny, nz, items], accesses, spread }| {
+            let total = nx * ny * nz * items * spread;
             let positions: Vec<_> = (0..total.min(THREADS_COUNTED))
-                .map(|i| [i % nx, i / nx % ny, i / (nx * ny) % nz, i / (nx * ny * nz)])
+                .map(|i| (i / spread, i % spread))
+                .map(|(i, group)| [i % nx, i / nx % ny, i / (nx * ny) % nz, i / (nx * ny * nz) + group * items])
                 .collect();
             ((accesses * total) as f64 / positions.len() as f64, positions)
         })
@@ -85,7 +107,7 @@ mod tests {
 
     #[test]
     fn rows_of_a_power_of_two_are_padded_to_an_odd_length() {
-        let along_x = Sweep { lengths: [1, 16, 16, 1], accesses: 32 };
+        let along_x = Sweep::new([1, 16, 16, 1], 32);
         assert_eq!(
             choose([16, 16, 16], 9999, &[along_x], Precision::Double),
             Strides { row: 17, plane: 272, item: 4352 }
@@ -94,13 +116,13 @@ mod tests {
 
     #[test]
     fn padding_stays_within_the_room() {
-        let along_x = Sweep { lengths: [1, 16, 16, 1], accesses: 32 };
+        let along_x = Sweep::new([1, 16, 16, 1], 32);
         assert!(choose([16, 16, 16], 4200, &[along_x], Precision::Double).item <= 4200);
     }
 
     #[test]
     fn a_flat_walk_needs_no_padding() {
-        let flat = Sweep { lengths: [4, 4, 4, 8], accesses: 1 };
+        let flat = Sweep::new([4, 4, 4, 8], 1);
         assert_eq!(choose([4, 4, 4], 9999, &[flat], Precision::Single), Strides { row: 4, plane: 16, item: 64 });
     }
 }

@@ -4,8 +4,9 @@ use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_int};
 
 use super::entries;
+use crate::backend::fusion::Fuser;
 use crate::backend::{self, Flavor, Resource, Started, Table, Vendor};
-use crate::callbacks::{bases, ceeds, guard};
+use crate::callbacks::{bases, ceeds, fused_ceeds, guard};
 use crate::error::{Result, ensure};
 use crate::host::{Ceed, Counted, Host, InitFn, Owned, RawCeed};
 
@@ -54,12 +55,24 @@ pub fn for_resource(resource: Resource) -> InitFn {
     }
 }
 
-/// gen's own init, run so that the shared Ceed it asks for is stock's.
+/// gen's own init, run so that the shared Ceed it asks for is stock's. We then take over its operators' applies.
 pub fn for_gen(vendor: Vendor) -> InitFn {
-    unsafe extern "C-unwind" fn init<const VENDOR: usize>(request: *const c_char, ceed: RawCeed) -> c_int {
-        let _request = StockRequest::new();
-        // SAFETY: the arguments are libCEED's, for this very init.
-        entries::gen_init(Vendor::ALL[VENDOR]).map_or(-2, |init| unsafe { init(request, ceed) })
+    unsafe extern "C-unwind" fn init<const VENDOR: usize>(request: *const c_char, raw: RawCeed) -> c_int {
+        let (vendor, stock_request) = (Vendor::ALL[VENDOR], StockRequest::new());
+        // SAFETY: the arguments are libCEED's, for this very init. The request is a C string, and the Ceed is live.
+        unsafe {
+            let status = entries::gen_init(vendor).map_or(-2, |init| init(request, raw));
+            drop(stock_request);
+            if status != 0 {
+                return status;
+            }
+            guard(c"CeedInit", |listener| {
+                *listener = raw;
+                let ceed = Ceed::from_raw(Host::get()?, raw);
+                Fuser::for_gen(ceed.host, vendor, &CStr::from_ptr(request).to_string_lossy())
+                    .map_or(Ok(()), |fuser| fused_ceeds::wrap(ceed, fuser))
+            })
+        }
     }
     [init::<0>, init::<1>][vendor as usize]
 }
@@ -80,8 +93,12 @@ pub unsafe fn start(request: *const c_char, raw: RawCeed, choose: impl FnOnce(&s
             let resource = choose(&request)?;
             stock_init = displaced_init_to_use(ceed.host, resource)?;
             if stock_init.is_none() {
-                let Started { data, creates_bases } = backend::start(ceed, resource, &request, &HostTable)?;
+                let Started { data, creates_bases, reference } = backend::start(ceed, resource, &request, &HostTable)?;
+                let fuser = Fuser::for_engine(ceed.host, &data.engine);
                 ceeds::adopt(ceed, data)?;
+                if let Some((reference, fuser)) = reference.zip(fuser) {
+                    fused_ceeds::wrap(reference.borrow(), fuser)?;
+                }
                 if creates_bases {
                     bases::offer(ceed)?;
                 }

@@ -99,7 +99,15 @@ pub fn add(resource: Resource) -> Result<()> {
         // Like libCEED's own functions, ours may be called for any vendor. Slots are too few to waste.
         Resource::Gpu(vendor, _) if !is_built_for(vendor)? => Ok(()),
         // Stock may be ahead of us in the table, and would win a tie.
-        Resource::Gpu(..) => check_gen(host).and_then(|()| append(resource, resource.priority() - 1)),
+        Resource::Gpu(vendor, _) => {
+            if !TABLE.lock().is_hooked {
+                log::info(&format!(
+                    "ferroceed came too late to fuse {}: preload it, or link it before libCEED",
+                    vendor.prefix("gen")
+                ));
+            }
+            check_gen(host).and_then(|()| append(resource, resource.priority() - 1))
+        }
         Resource::Emulator => append(resource, resource.priority()),
     }
 }

@@ -3,6 +3,8 @@
 // Each test program uses its own part of this.
 #![allow(dead_code)]
 
+pub mod operators;
+
 use std::f64::consts::PI;
 
 use ferroceed::basis::points;

@@ -5,10 +5,10 @@ pub mod resident;
 pub mod small;
 pub mod tiled;
 
-use crate::device::{Block, Limits, MatrixUnit};
+use crate::device::{Block, Limits};
 use crate::element::Direction;
 use crate::element::Matrix;
-use crate::jit::{Family, Spec};
+use crate::jit::{Family, Members, Spec};
 use crate::launch::{Recipe, SharedTable};
 use crate::precision::Precision;
 
@@ -41,20 +41,6 @@ impl Problem {
         self.matrix.rows()
     }
 
-    /// The fastest product that keeps the full precision.
-    pub fn unit(&self, limits: &Limits) -> MatrixUnit {
-        if self.precision == Precision::Double || limits.widens_floats {
-            limits.double_unit
-        } else {
-            MatrixUnit::Scalar
-        }
-    }
-
-    /// The type that `unit` multiplies in.
-    fn operand(&self, unit: MatrixUnit) -> Precision {
-        if unit == MatrixUnit::Scalar { self.precision } else { Precision::Double }
-    }
-
     /// A specification with what kernels/basis/rows.h needs.
     ///
     /// Loads of 16 bytes save instructions but bypass the L1 cache, so runs that share a sector fetch it
@@ -77,11 +63,6 @@ impl Problem {
             .flag("ADD", self.direction.adds())
             .flag("WIDE_LOADS", wide_doubles || self.precision == Precision::Single)
     }
-}
-
-/// The shortest stride for rows of `length` that lets a unit read its operands without bank conflicts.
-fn operand_stride(length: usize) -> usize {
-    (length + 4).next_multiple_of(8) - 4
 }
 
 /// Cycles of a multiprocessor for one item: about the largest of `bounds`, and more where they are close.

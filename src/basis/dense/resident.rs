@@ -2,10 +2,11 @@
 
 use itertools::iproduct;
 
-use super::{Problem, blocks_to_run, cycles, operand_stride};
+use super::{Problem, blocks_to_run, cycles};
 use crate::device::{Limits, MatrixUnit};
 use crate::element::Matrix;
-use crate::jit::Family;
+use crate::jit::{Family, Members};
+use crate::launch::strides::operand_stride;
 use crate::launch::{Argument, Grid, Recipe, SharedTable};
 
 const RESIDENT: Family = Family { header: "basis/dense_resident.h", template: "DenseResident" };
@@ -33,7 +34,7 @@ impl Plan {
     /// The plans whose registers can hold the matrix. There are none without matrix instructions.
     pub fn candidates(problem: &Problem, limits: &Limits) -> Vec<Self> {
         const MOST_WARPS: usize = 16;
-        let unit = problem.unit(limits);
+        let unit = limits.unit(problem.precision);
         if unit == MatrixUnit::Scalar {
             return Vec::new();
         }
@@ -67,7 +68,7 @@ impl Plan {
         let copies = (inputs as f64 + problem.outputs() as f64 * passes) / 16.0;
         let operands = (inputs * self.column_warps) as f64 / 16.0;
         // A float is widened each time that it is read.
-        let operand_weight = if problem.operand(self.unit) == problem.precision { 0.2 } else { 0.7 };
+        let operand_weight = if self.unit.operand(problem.precision) == problem.precision { 0.2 } else { 0.7 };
         let tiles = self.panels as f64 / (self.items(limits) * blocks) as f64;
         // Other blocks fill the gaps that one leaves at its barriers.
         let work = products
@@ -142,7 +143,7 @@ impl Plan {
         blocks_to_run(
             limits,
             block,
-            58 + copied + problem.operand(self.unit).registers(columns * rows / limits.warp_size),
+            58 + copied + self.unit.operand(problem.precision).registers(columns * rows / limits.warp_size),
         )
     }
 
@@ -157,7 +158,7 @@ impl Plan {
                 false,
             )
             .alias("Unit", &self.unit.c_type())
-            .alias("Operand", problem.operand(self.unit).c_type())
+            .alias("Operand", self.unit.operand(problem.precision).c_type())
             .int("ROW_WARPS", self.row_warps)
             .int("COLUMN_WARPS", self.column_warps)
             .int("DEPTH_WARPS", self.depth_warps)

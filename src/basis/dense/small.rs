@@ -2,7 +2,7 @@
 
 use super::Problem;
 use crate::device::Limits;
-use crate::jit::Family;
+use crate::jit::{Family, Members};
 use crate::launch::{Argument, Grid, Recipe, SharedTable};
 
 const SMALL: Family = Family { header: "basis/dense_small.h", template: "DenseSmall" };

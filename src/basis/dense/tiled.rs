@@ -2,10 +2,11 @@
 
 use itertools::iproduct;
 
-use super::{Problem, blocks_to_run, cycles, operand_stride};
+use super::{Problem, blocks_to_run, cycles};
 use crate::device::{Limits, MatrixUnit};
 use crate::element::Matrix;
-use crate::jit::Family;
+use crate::jit::{Family, Members};
+use crate::launch::strides::operand_stride;
 use crate::launch::{Argument, Grid, Recipe, SharedTable};
 
 const TILED: Family = Family { header: "basis/dense_tiled.h", template: "DenseTiled" };
@@ -33,7 +34,7 @@ impl Plan {
     /// The plans that fit the device.
     pub fn candidates(problem: &Problem, limits: &Limits) -> Vec<Self> {
         const MOST_SUMS: usize = 72;
-        let unit = problem.unit(limits);
+        let unit = limits.unit(problem.precision);
         let row_tiles = [16, 32, 64].map(|rows: usize| rows.div_ceil(unit.rows(limits.warp_size)));
         let warps = [(2, 2), (4, 1), (1, 4), (4, 2), (2, 4), (8, 1)];
         iproduct!(warps, row_tiles, 1..=18, [(16, 2), (16, 3), (32, 2)])
@@ -104,7 +105,7 @@ impl Plan {
     /// How many blocks run on a multiprocessor.
     pub fn blocks_to_run(&self, problem: &Problem, limits: &Limits) -> usize {
         let block = self.shared(problem, limits).block(self.threads(limits));
-        blocks_to_run(limits, block, 60 + problem.operand(self.unit).registers(self.sums(limits)))
+        blocks_to_run(limits, block, 60 + self.unit.operand(problem.precision).registers(self.sums(limits)))
     }
 
     /// The kernel and its arguments.
@@ -119,7 +120,7 @@ impl Plan {
                 reads_one_array,
             )
             .alias("Unit", &self.unit.c_type())
-            .alias("Operand", problem.operand(self.unit).c_type())
+            .alias("Operand", self.unit.operand(problem.precision).c_type())
             .int("ROW_WARPS", self.row_warps)
             .int("COLUMN_WARPS", self.column_warps)
             .int("ROW_TILES", self.row_tiles)

@@ -2,7 +2,7 @@
 
 use super::{Geometry, Problem};
 use crate::device::{Block, Limits};
-use crate::jit::{Family, Spec};
+use crate::jit::{Family, Members, Spec};
 use crate::launch::SharedTable;
 use crate::launch::strides::Strides;
 

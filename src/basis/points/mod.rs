@@ -17,7 +17,7 @@ use crate::check;
 use crate::device::{Address, Block, Device, Limits};
 use crate::element::{Definition, Direction, Matrix, Mode, chebyshev};
 use crate::error::Result;
-use crate::jit::{Family, Jit, Loaded, Spec};
+use crate::jit::{Family, Jit, Loaded, Members, Spec};
 use crate::launch::strides::Strides;
 use crate::launch::{Argument, BoundArguments};
 use crate::precision::Precision;
@@ -65,11 +65,9 @@ impl Problem {
         if self.grad { self.dim } else { 1 }
     }
 
-    /// Odd strides, so that neighbouring lines and items use different banks.
+    /// An item in shared memory.
     pub fn strides(&self) -> Strides {
-        let length = |axis| if axis < self.dim { self.longest() } else { 1 };
-        let row = if length(0) > 2 { length(0) | 1 } else { length(0) };
-        Strides { row, plane: row * length(1), item: (row * length(1) * length(2)) | 1 }
+        Strides::odd(self.dim, self.longest())
     }
 
     /// The matrix of the fast kernels, if their arguments can hold it.

@@ -3,7 +3,7 @@
 use super::Problem;
 use crate::device::Limits;
 use crate::element::Matrix;
-use crate::jit::{Family, Spec};
+use crate::jit::{Family, Members, Spec};
 use crate::launch::strides::{self, Strides, Sweep};
 use crate::launch::{Argument, Grid, Recipe, SharedTable};
 use crate::precision::Precision;
@@ -147,7 +147,7 @@ fn choose_strides(problem: &Problem, items: usize, limits: &Limits) -> Strides {
     let per_axis = |length: &dyn Fn(usize) -> usize| [0, 1, 2].map(|axis| if axis < dim { length(axis) } else { 1 });
     let sweep = |length: &dyn Fn(usize) -> usize, accesses| {
         let [x, y, z] = per_axis(length);
-        Sweep { lengths: [x, y, z, items], accesses }
+        Sweep::new([x, y, z, items], accesses)
     };
     let is_in_place = |axis| axis + 1 < dim;
 

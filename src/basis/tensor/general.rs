@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::Problem;
 use crate::device::{Block, Limits};
-use crate::jit::{Family, Spec};
+use crate::jit::{Family, Members, Spec};
 use crate::launch::{Argument, Grid, Recipe};
 
 const GENERAL: Family = Family { header: "basis/tensor_general.h", template: "TensorGeneral" };

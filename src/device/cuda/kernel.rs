@@ -16,6 +16,7 @@ pub(super) struct Function {
     handle: CUfunction,
     threads: u32,
     resident_blocks: usize,
+    local_bytes: usize,
     /// Whether the code itself waits for earlier kernels, as kernels/portability.h has it do from sm_90.
     starts_early: bool,
 }
@@ -38,9 +39,10 @@ impl Function {
                 handle: null_mut(),
                 threads: block.threads as u32,
                 resident_blocks: 0,
+                local_bytes: 0,
                 starts_early: false,
             };
-            let (mut blocks, mut compiled_for): (c_int, c_int) = (0, 0);
+            let [mut blocks, mut compiled_for, mut local_bytes]: [c_int; 3] = [0; 3];
             // SAFETY: the module is loaded, and every pointer is a valid place to write.
             unsafe {
                 call!(cuModuleGetFunction(&mut function.handle, module, entry.as_ptr()))?;
@@ -48,6 +50,8 @@ impl Function {
                 call!(cuFuncSetAttribute(function.handle, most_shared, block.shared_bytes as c_int))?;
                 let architecture = CUfunction_attribute::CU_FUNC_ATTRIBUTE_PTX_VERSION;
                 call!(cuFuncGetAttribute(&mut compiled_for, architecture, function.handle))?;
+                let stack = CUfunction_attribute::CU_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES;
+                call!(cuFuncGetAttribute(&mut local_bytes, stack, function.handle))?;
                 call!(cuOccupancyMaxActiveBlocksPerMultiprocessor(
                     &mut blocks,
                     function.handle,
@@ -56,6 +60,7 @@ impl Function {
                 ))?;
             }
             function.resident_blocks = blocks.max(1) as usize * limits.multiprocessors;
+            function.local_bytes = local_bytes.max(0) as usize;
             function.starts_early = compiled_for >= 90;
             Ok(function)
         })
@@ -88,6 +93,10 @@ impl Function {
 impl Kernel for Function {
     fn resident_blocks(&self) -> usize {
         self.resident_blocks
+    }
+
+    fn local_bytes(&self) -> usize {
+        self.local_bytes
     }
 
     unsafe fn launch(&self, blocks: u32, shared_bytes: usize, args: &[u8]) -> Result<()> {

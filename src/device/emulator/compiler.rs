@@ -92,18 +92,14 @@ impl Compiler for SystemCompiler {
     fn compile(&self, source: &Source) -> Result<Compiled> {
         let failed = |error| Error::Compile(format!("the emulator cannot use the temporary folder: {error}"));
         let folder = tempfile::Builder::new().prefix("ferroceed-").tempdir().map_err(failed)?;
-        let [include, main, library] = ["include", "kernel.cpp", "kernel.so"].map(|name| folder.path().join(name));
-        let headers = source.headers.iter().map(|header| (include.join(header.name()), header.text()));
-        for (path, text) in headers.chain([(main.clone(), source.text.as_str())]) {
-            path.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&path, text)).map_err(failed)?;
-        }
+        let (main, library) = (source.write_to(folder.path()).map_err(failed)?, folder.path().join("kernel.so"));
         let said = self.run(
             |command| {
                 command
                     .args(&self.options)
                     .args(source.arguments())
                     .arg("-I")
-                    .arg(include)
+                    .arg(folder.path().join(Source::HEADER_FOLDER))
                     .arg(main)
                     .arg("-o")
                     .arg(&library)

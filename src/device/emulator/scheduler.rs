@@ -5,6 +5,7 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::ffi::{c_int, c_void};
 
 use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
@@ -27,6 +28,10 @@ pub enum Order {
 
 pub(super) type Entry = unsafe extern "C" fn(*mut Thread, *const u8);
 
+type Pointer = *const c_void;
+/// It takes a context, a number of points, and its inputs and outputs.
+type HostFunction = unsafe extern "C" fn(Pointer, i32, Pointer, Pointer) -> c_int;
+
 /// Mirrors `Operands` in kernels/emulator.h.
 type Operands = [f64; 3];
 
@@ -43,6 +48,7 @@ pub(super) struct Thread {
     queue_copy: unsafe extern "C" fn(*mut Thread, *mut u8, *const u8, usize),
     commit_copies: unsafe extern "C" fn(*mut Thread),
     land_copies: unsafe extern "C" fn(*mut Thread, usize),
+    call_host: unsafe extern "C" fn(*mut Thread, HostFunction, Pointer, Pointer, Pointer) -> c_int,
     yielder: *const Yielder<(), Stop>,
     copies: VecDeque<QueuedCopy>,
     commits: usize,
@@ -91,6 +97,19 @@ unsafe extern "C" fn land_copies(thread: *mut Thread, pending: usize) {
         unsafe { copy.to.copy_from_nonoverlapping(copy.bytes.as_ptr(), copy.size) };
         thread.copies.pop_front();
     }
+}
+
+/// A fiber's stack is small, and a language's runtime may refuse to run on it.
+unsafe extern "C" fn call_host(
+    thread: *mut Thread,
+    function: HostFunction,
+    context: Pointer,
+    inputs: Pointer,
+    outputs: Pointer,
+) -> c_int {
+    let [context, inputs, outputs] = [context, inputs, outputs].map(|pointer| pointer as usize);
+    // SAFETY: a kernel passes its own thread, from its own fiber, and the arguments of one point.
+    unsafe { (*(*thread).yielder).on_parent_stack(|| function(context as _, 1, inputs as _, outputs as _)) }
 }
 
 type Fiber = Coroutine<(), Stop, (), DefaultStack>;
@@ -168,6 +187,7 @@ pub(super) unsafe fn run(
                     queue_copy,
                     commit_copies,
                     land_copies,
+                    call_host,
                     yielder,
                     copies: VecDeque::new(),
                     commits: 0,

@@ -37,6 +37,7 @@ function_table! {
         fn hipModuleLaunchKernel(
             Handle, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, c_uint, Handle, *mut *mut c_void, *mut *mut c_void
         ) -> c_int;
+        optional fn hipFuncGetAttribute(*mut c_int, c_int, Handle) -> c_int;
         optional fn hipGetDeviceProperties(*mut c_void, c_int) -> c_int;
         optional fn hipGetDevicePropertiesR0600(*mut c_void, c_int) -> c_int;
     }

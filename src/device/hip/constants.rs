@@ -7,6 +7,7 @@ pub(super) const VERSIONS: &[&str] = &["7", "6", "5"];
 
 pub(super) const ERROR_OUT_OF_MEMORY: c_int = 2;
 pub(super) const EVENT_DISABLE_TIMING: c_uint = 2;
+pub(super) const FUNCTION_LOCAL_BYTES: c_int = 3;
 pub(super) const HOST_TO_DEVICE: c_int = 1;
 pub(super) const DEVICE_TO_HOST: c_int = 2;
 

@@ -94,6 +94,7 @@ impl Hiprtc {
             format!("--offload-arch={target}"),
             "-std=c++17".into(),
             "-Wno-pass-failed".into(),
+            "-munsafe-fp-atomics".into(),
             format!("-DFERROCEED_WARP_SIZE={warp_size}"),
         ];
         let comgr = comgr::identity().unwrap_or_else(|| "no separate comgr".into());

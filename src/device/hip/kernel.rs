@@ -4,6 +4,7 @@ use std::ffi::{CString, c_int, c_void};
 use std::ptr::null_mut;
 
 use super::api::{Handle, call};
+use super::constants::FUNCTION_LOCAL_BYTES;
 use super::gpu::Gpu;
 use crate::device::{Block, Kernel, Limits};
 use crate::error::{Error, Result, ensure};
@@ -14,6 +15,7 @@ pub(super) struct Module {
     function: Handle,
     threads: u32,
     resident_blocks: usize,
+    local_bytes: c_int,
     /// HIP does not promise to copy it.
     _code: Vec<u8>,
 }
@@ -31,7 +33,8 @@ impl Module {
         gpu.run(|api| unsafe {
             let (mut handle, mut blocks) = (null_mut(), 0);
             call!(api, hipModuleLoadData(&mut handle, code.as_ptr().cast())).map_err(Error::blame_kernel)?;
-            let mut module = Self { gpu, handle, function: null_mut(), threads, resident_blocks: 0, _code: code };
+            let mut module =
+                Self { gpu, handle, function: null_mut(), threads, resident_blocks: 0, local_bytes: 0, _code: code };
             call!(api, hipModuleGetFunction(&mut module.function, handle, entry.as_ptr()))
                 .map_err(Error::blame_kernel)?;
             call!(
@@ -44,6 +47,10 @@ impl Module {
                 )
             )
             .map_err(Error::blame_kernel)?;
+            if let Some(get) = api.hipFuncGetAttribute {
+                api.check("hipFuncGetAttribute", get(&mut module.local_bytes, FUNCTION_LOCAL_BYTES, module.function))
+                    .map_err(Error::blame_kernel)?;
+            }
             module.resident_blocks = blocks.max(1) as usize * limits.multiprocessors;
             Ok(module)
         })
@@ -53,6 +60,10 @@ impl Module {
 impl Kernel for Module {
     fn resident_blocks(&self) -> usize {
         self.resident_blocks
+    }
+
+    fn local_bytes(&self) -> usize {
+        self.local_bytes.max(0) as usize
     }
 
     unsafe fn launch(&self, blocks: u32, shared_bytes: usize, args: &[u8]) -> Result<()> {

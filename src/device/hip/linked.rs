@@ -11,6 +11,9 @@ const _: () = {
     assert!(constants::OLD_NAME_OFFSET == std::mem::offset_of!(sys::hipDeviceProp_t, gcnArchName));
     assert!(constants::ERROR_OUT_OF_MEMORY == sys::hipError_t::hipErrorOutOfMemory as c_int);
     assert!(constants::EVENT_DISABLE_TIMING == sys::hipEventDisableTiming);
+    assert!(
+        constants::FUNCTION_LOCAL_BYTES == sys::hipFunction_attribute::HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES as c_int
+    );
     assert!(constants::HOST_TO_DEVICE == sys::hipMemcpyKind::hipMemcpyHostToDevice as c_int);
     assert!(constants::DEVICE_TO_HOST == sys::hipMemcpyKind::hipMemcpyDeviceToHost as c_int);
     assert!(Attribute::WarpSize as c_int == Attributes::hipDeviceAttributeWarpSize as c_int);
@@ -30,7 +33,7 @@ pub(super) fn address(name: &str) -> Option<*mut c_void> {
         hipGetErrorString hipGetLastError hipGetDeviceCount hipGetDevice hipSetDevice hipDeviceGetAttribute
         hipGetDeviceProperties hipStreamSynchronize hipMalloc hipFree hipHostMalloc hipHostFree hipMemcpy
         hipMemcpyAsync hipEventCreateWithFlags hipEventRecord hipEventSynchronize hipEventDestroy
-        hipModuleLoadData hipModuleUnload hipModuleGetFunction hipModuleLaunchKernel
+        hipModuleLoadData hipModuleUnload hipModuleGetFunction hipModuleLaunchKernel hipFuncGetAttribute
         hipModuleOccupancyMaxActiveBlocksPerMultiprocessor
     }
 }

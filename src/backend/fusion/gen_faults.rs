@@ -1,0 +1,38 @@
+//! The operators that stock gen gets wrong or refuses, which matters wherever it is left to do any of their work.
+
+use itertools::Itertools;
+
+use super::describe::Setting;
+use crate::element::{Definition, Mode, Space};
+use crate::error::Result;
+use crate::host::RestrictionKind;
+
+fn tensor_bases(setting: &Setting) -> Result<Vec<Definition>> {
+    let bases = setting.fields.iter().map(|field| field.basis.borrow()).filter(|basis| basis.is_given());
+    bases.map(|basis| basis.sizes()).filter_ok(|sizes| sizes.space == Space::Tensor).collect()
+}
+
+/// What makes its numbers wrong, with no error.
+pub fn silent(setting: &Setting) -> Result<Option<&'static str>> {
+    let qfunction = setting.qfunction.borrow();
+    for restriction in
+        setting.fields.iter().map(|field| field.restriction.borrow()).filter(|restriction| restriction.is_given())
+    {
+        if matches!(restriction.kind()?, RestrictionKind::Oriented | RestrictionKind::CurlOriented) {
+            return Ok(Some("oriented restrictions"));
+        }
+    }
+    if qfunction.fields()?.iter().flatten().any(|(mode, _)| matches!(mode, Mode::Div | Mode::Curl)) {
+        return Ok(Some("div and curl"));
+    }
+    let overruns = qfunction.host.has_apply_add()
+        && tensor_bases(setting)?.iter().any(|basis| basis.dim == 3 && basis.p > basis.q);
+    Ok(overruns.then_some("3D bases with P_1d > Q_1d"))
+}
+
+/// Whether its own assembly would be wrong, or fail. That builds the apply's kernel first.
+pub fn cannot_assemble(setting: &Setting) -> Result<bool> {
+    let is_bare_copy = setting.qfunction.borrow().is_identity()?
+        && setting.fields.iter().all(|field| !field.basis.borrow().is_given());
+    Ok(is_bare_copy || silent(setting)?.is_some() || !tensor_bases(setting)?.iter().map(|basis| basis.q).all_equal())
+}

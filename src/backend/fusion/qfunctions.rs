@@ -1,0 +1,89 @@
+//! What no getter tells of a QFunction, noted as it happens, and the code that a kernel runs for it.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use parking_lot::RwLock;
+
+use super::Fuser;
+use crate::backend::resource::Vendor;
+use crate::error::{Error, Result, fusable};
+use crate::host::{self, Counted};
+use crate::operator::QFunction;
+use crate::qfunction::{self, Dialect, Origin};
+
+#[derive(Default)]
+struct Notes {
+    /// What libCEED 0.12 read at creation. The file may have changed since.
+    text: Option<Arc<str>>,
+    has_own_kernel: bool,
+}
+
+/// The live QFunctions of the Ceeds that compile them for us.
+static NOTES: RwLock<BTreeMap<usize, Notes>> = RwLock::new(BTreeMap::new());
+
+pub fn note_created(handle: host::QFunction) -> Result<()> {
+    let text = if handle.host.loads_sources() { handle.load_source()? } else { None };
+    NOTES.write().insert(
+        handle.raw().address(),
+        Notes { text: text.map(|text| qfunction::decode(&text).into()), has_own_kernel: false },
+    );
+    Ok(())
+}
+
+pub fn note_own_kernel(handle: host::QFunction) {
+    NOTES.write().entry(handle.raw().address()).or_default().has_own_kernel = true;
+}
+
+pub fn note_destroyed(handle: host::QFunction) {
+    NOTES.write().remove(&handle.raw().address());
+}
+
+/// A program may give one at any time.
+pub(super) fn check_no_own_kernel(handle: host::QFunction) -> Result<()> {
+    let has_own_kernel = NOTES.read().get(&handle.raw().address()).is_some_and(|notes| notes.has_own_kernel);
+    fusable!(!has_own_kernel, "give the QFunction a source file instead", "the program gave it a kernel of its own");
+    Ok(())
+}
+
+pub(super) fn body(fuser: &Fuser, handle: host::QFunction, name: &str) -> Result<QFunction> {
+    check_no_own_kernel(handle)?;
+    if let [[(_, input)], [(_, output)]] = handle.fields()?.each_ref().map(Vec::as_slice)
+        && input == output
+        && handle.is_identity()?
+    {
+        return Ok(QFunction::Identity);
+    }
+    let Some(vendor) = fuser.vendor else {
+        let length = handle.vector_length()?;
+        fusable!(
+            length <= 1,
+            "create it with a vector length of 1",
+            "the emulator calls it for one point, and it wants {length}"
+        );
+        fusable!(handle.host_function()? != 0, "give the QFunction a function", "it has no function for the host");
+        return Ok(QFunction::Host);
+    };
+
+    let declined = |why: &str, remedy| Error::Declined { why: why.into(), remedy };
+    let no_source = || declined("it has no source file", "create the QFunction with the location of its source");
+    let text = NOTES.read().get(&handle.raw().address()).map(|notes| notes.text.clone());
+    let text = text.ok_or_else(|| declined("another Ceed made its QFunction", "create both with one Ceed"))?;
+    let owner = handle.ceed()?;
+    let (ceed, precision) = (owner.borrow(), handle.host.precision);
+    fusable!(
+        !ceed.compiles_with_clang()?,
+        "write the QFunction in C, and leave it to NVRTC",
+        "libCEED compiles it with clang"
+    );
+    let dialect = if vendor == Vendor::Cuda { Dialect::Cuda } else { Dialect::Hip };
+    let source = if handle.host.loads_sources() {
+        let (text, types) = (text.ok_or_else(no_source)?, qfunction::decode(&ceed.load_types()?));
+        qfunction::source(name, Origin::Loaded { types: &types, text: &text }, dialect, precision)
+    } else {
+        let (path, roots, defines) =
+            (handle.source_path()?.ok_or_else(no_source)?, ceed.jit_roots()?, ceed.jit_defines()?);
+        qfunction::source(name, Origin::File { path: &path, roots: &roots, defines: &defines }, dialect, precision)
+    };
+    Ok(QFunction::Compiled(Arc::new(source?)))
+}

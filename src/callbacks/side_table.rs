@@ -1,0 +1,38 @@
+//! Our data on objects whose own data pointer is stock's.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use parking_lot::RwLock;
+
+use crate::error::{Error, Result};
+use crate::host::Counted;
+
+/// Addresses are reused, so an entry must go when its object does.
+pub struct SideTable<T>(RwLock<BTreeMap<usize, Arc<T>>>);
+
+impl<T> SideTable<T> {
+    pub const fn new() -> Self {
+        Self(RwLock::new(BTreeMap::new()))
+    }
+
+    pub fn insert(&self, object: impl Counted, data: T) {
+        let _stale = self.0.write().insert(object.address(), Arc::new(data));
+    }
+
+    pub fn find(&self, object: impl Counted) -> Option<Arc<T>> {
+        self.0.read().get(&object.address()).cloned()
+    }
+
+    pub fn get(&self, object: impl Counted) -> Result<Arc<T>> {
+        self.find(object).ok_or_else(lost)
+    }
+
+    pub fn remove(&self, object: impl Counted) -> Result<Arc<T>> {
+        self.0.write().remove(&object.address()).ok_or_else(lost)
+    }
+}
+
+fn lost() -> Error {
+    Error::Backend("an object has lost its data".into())
+}

@@ -1,0 +1,214 @@
+//! A plan made real: its kernels, its tables, and the order of their launches.
+
+use std::sync::Arc;
+
+use super::arguments::{Call, Head, Link};
+use super::description::{Description, View};
+use super::plan::{Plan, Work};
+use super::port::Port;
+use super::schedule::Schedule;
+use super::sums::{self, OrderedSum, Zero};
+use crate::device::{Address, Buffer, Scratch};
+use crate::error::{Result, try_filled};
+use crate::jit::{Jit, Loaded, Spec};
+
+/// A vector's values on the device.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Array {
+    /// Their start.
+    pub address: Address,
+    /// How many there are.
+    pub length: usize,
+}
+
+/// How a port reaches its vector.
+enum Route {
+    Read,
+    /// The fused kernel writes there. It sets every value of a vector of this length, if it is the only one to.
+    Direct {
+        fills: Option<usize>,
+    },
+    /// It writes this many bytes into the scratch, and a sum follows.
+    Staged {
+        start: usize,
+        sum: OrderedSum,
+    },
+}
+
+/// A fused operator. Launching it allocates nothing and never waits.
+pub struct Launcher {
+    kernel: Arc<Loaded>,
+    blocks: usize,
+    shared_bytes: usize,
+    head: Head,
+    /// The links, and then the matrices.
+    tail: Vec<u64>,
+    /// Each port's vector and route. Weights have neither.
+    routes: Vec<Option<(usize, Route)>>,
+    outputs: Vec<usize>,
+    zero: Zero,
+    scratch: Arc<Scratch>,
+    _buffers: Vec<Box<dyn Buffer>>,
+}
+
+impl Launcher {
+    /// Compiles the plan's kernel, and meanwhile the small ones that go with it.
+    pub(super) fn compile(description: &Description, ports: &[Port], spec: &Spec, jit: &Jit) -> Result<Arc<Loaded>> {
+        jit.compile_with(spec, sums::specs(description, ports, jit)?.into_iter().map(|spec| || Ok(spec)))?;
+        jit.kernel(spec)
+    }
+
+    pub(super) fn new(
+        description: &Description,
+        ports: &[Port],
+        plan: Plan,
+        kernel: Arc<Loaded>,
+        jit: &Jit,
+    ) -> Result<Self> {
+        let (device, precision) = (jit.device(), description.precision);
+        let mut buffers = Vec::new();
+        let mut upload = |bytes: &[u8]| {
+            let buffer = device.upload(bytes)?;
+            let address = buffer.address();
+            buffers.push(buffer);
+            Result::Ok(address)
+        };
+        let tables: Vec<_> = plan.tables.iter().map(|table| upload(table)).collect::<Result<_>>()?;
+        let links: Vec<_> = (ports.iter().zip(&plan.table_of_port))
+            .map(|(port, table)| Link { table: table.map_or(0, |table| tables[table]), ..Link::new(&port.access()) })
+            .collect();
+        let mut tail = bytemuck::cast_slice::<_, u64>(&links).to_vec();
+        tail.extend(plan.matrices.chunks_exact(8).map(bytemuck::pod_read_unaligned::<u64>));
+
+        let points = description.coordinates.as_ref().map(|view| &view.restriction);
+        let mut head =
+            Head { num_elem: points.map_or(description.num_elem, |points| points.num_elem) as u64, ..Head::default() };
+        let (mut num_slots, mut folds) = (description.num_elem, None);
+        let blocks = match plan.work {
+            Work::Points(per_block) => (head.num_elem as usize * description.points()).div_ceil(per_block),
+            Work::Elements(per_block) => {
+                head.lookahead = (kernel.resident_blocks() * per_block) as u64;
+                description.num_elem.div_ceil(per_block)
+            }
+            Work::Pieces(capacity) => {
+                let first_points = points.and_then(|points| points.first_points.as_deref());
+                let schedule = Schedule::new(first_points.unwrap_or(&[0]), capacity)?;
+                head.schedule = upload(bytemuck::cast_slice(&joined(
+                    schedule.blocks.as_flattened(),
+                    schedule.pieces.as_flattened(),
+                )?))?;
+                if ports.iter().any(|port| port.is_staged) {
+                    folds = Some((upload(bytemuck::cast_slice(&schedule.folds))?, schedule.folds.len()));
+                }
+                num_slots = schedule.num_slots;
+                schedule.num_blocks()
+            }
+        };
+
+        let (mut routes, mut outputs, mut scratch_bytes) = (Vec::new(), Vec::new(), 0);
+        for port in ports {
+            let Some(View { vector, restriction }) = &port.view else {
+                routes.push(None);
+                continue;
+            };
+            let route = if port.is_staged {
+                let (slots, start) =
+                    (if port.is_contracted() { num_slots } else { restriction.num_elem }, scratch_bytes);
+                scratch_bytes += slots * port.size() * port.comps() * precision.bytes();
+                let folds = folds.filter(|_| port.is_contracted());
+                Route::Staged { start, sum: OrderedSum::new(port, restriction, folds, precision, jit)? }
+            } else if port.is_output() {
+                let writers = ports
+                    .iter()
+                    .filter(|other| !other.is_staged && other.view.as_ref().is_some_and(|view| view.vector == *vector));
+                let is_alone = writers.count() == 1
+                    && restriction.has_disjoint_strides()
+                    && port.writes_nodes_once(points.is_some());
+                Route::Direct { fills: is_alone.then(|| restriction.num_nodes() * restriction.num_comp) }
+            } else {
+                Route::Read
+            };
+            if port.is_output() && !outputs.contains(vector) {
+                outputs.push(*vector);
+            }
+            routes.push(Some((*vector, route)));
+        }
+        let scratch = jit.scratch();
+        scratch.reserve(device, scratch_bytes)?;
+        let (shared_bytes, zero) = (plan.spec.block.shared_bytes, Zero::new(precision, jit)?);
+        Ok(Self { kernel, blocks, shared_bytes, head, tail, routes, outputs, zero, scratch, _buffers: buffers })
+    }
+
+    /// TUNING
+    pub fn resources(&self) -> (usize, usize) {
+        (self.kernel.resident_blocks() / 132, self.kernel.local_bytes())
+    }
+
+    /// Queues an apply, which adds to the outputs unless it `overwrites` them, whole. The result is what
+    /// a QFunction on the host returned, if that was ever other than zero.
+    ///
+    /// # Safety
+    /// The device must be current, and the arrays on it, with at least the description's lengths. No output
+    /// may overlap another array. The context, and the function if it is on the host, must be the QFunction's.
+    pub unsafe fn launch(
+        &mut self,
+        arrays: &[Array],
+        context: Address,
+        host_function: Address,
+        overwrites: bool,
+    ) -> Result<i32> {
+        let mut status = 0;
+        self.head.call = Call { context, host_function, host_status: &raw mut status as Address };
+        // Bit p says that port p sets its vector. The first writer of a vector may, and otherwise it is cleared.
+        let mut setters = 0u64;
+        for &vector in self.outputs.iter().filter(|_| overwrites) {
+            let Array { address, length } = arrays[vector];
+            let writers = self.routes.iter().enumerate().filter_map(|(port, route)| match route {
+                Some((own, Route::Direct { fills })) if *own == vector => Some((0, port, *fills == Some(length))),
+                Some((own, Route::Staged { sum, .. })) if *own == vector => Some((1, port, sum.fills(length))),
+                _ => None,
+            });
+            match writers.min() {
+                Some((_, port, true)) => setters |= 1 << port,
+                // SAFETY: the caller vouches for the array.
+                _ => unsafe { self.zero.launch(address, length)? },
+            }
+        }
+        let adds = |port: usize| setters >> port & 1 == 0;
+
+        self.scratch.lend(|scratch| {
+            let words = self.routes.len() * size_of::<Link>() / 8;
+            let links = bytemuck::cast_slice_mut::<_, Link>(&mut self.tail[..words]);
+            for (port, (link, route)) in links.iter_mut().zip(&self.routes).enumerate() {
+                (link.vector, link.adds) = match route {
+                    None => continue,
+                    Some((_, Route::Staged { start, .. })) => (scratch + *start as Address, 0),
+                    Some((vector, _)) => (arrays[*vector].address, adds(port).into()),
+                };
+            }
+            // SAFETY: the caller vouches for the arrays, and the rest was planned with these kernels.
+            unsafe {
+                self.kernel.launch(
+                    self.blocks,
+                    self.shared_bytes,
+                    bytemuck::bytes_of(&self.head),
+                    bytemuck::cast_slice(&self.tail),
+                )?;
+                for (port, route) in self.routes.iter().enumerate() {
+                    if let Some((vector, Route::Staged { start, sum })) = route {
+                        sum.launch(scratch + *start as Address, arrays[*vector].address, adds(port))?;
+                    }
+                }
+            }
+            Result::Ok(())
+        })?;
+        Ok(status)
+    }
+}
+
+fn joined(first: &[i32], second: &[i32]) -> Result<Vec<i32>> {
+    let mut both = try_filled(first.len() + second.len(), 0)?;
+    both[..first.len()].copy_from_slice(first);
+    both[first.len()..].copy_from_slice(second);
+    Ok(both)
+}

@@ -1,0 +1,103 @@
+//! Whole operators as one kernel: gather, basis, QFunction, transposed basis, scatter. A description goes
+//! in, and a launcher comes out. Nothing here knows of libCEED's handles.
+
+mod arguments;
+mod description;
+mod launcher;
+pub mod plan;
+mod port;
+mod restriction;
+mod schedule;
+mod self_check;
+mod sums;
+mod transpose;
+
+use std::collections::BTreeMap;
+
+pub use description::{Description, Field, QFunction, Sums, View};
+pub use launcher::{Array, Launcher};
+use parking_lot::Mutex;
+use plan::{Layout, Problem};
+pub use restriction::{Extent, Orientation, Placement, Restriction};
+pub use self_check::run as self_check;
+
+use crate::device::{Digest, Limits};
+use crate::error::{Error, Result};
+use crate::jit::{Jit, Spec};
+use crate::{check, log, qfunction};
+
+/// A few spilled values cost less than a plainer kernel does. Maths functions take some stack of their own.
+pub const MOST_LOCAL_BYTES: usize = 128;
+
+/// The fastest launcher that the device can run, by rule and never by timing. Any error means that there is none.
+pub fn build(description: &Description, jit: &Jit) -> Result<Launcher> {
+    let ports = port::group(description, jit)?;
+    let problem = Problem { description, ports: &ports, limits: jit.device().limits() };
+    let mut layouts = problem.layouts()?.into_iter().peekable();
+    let mut failure = plan::too_large();
+    while let Some(layout) = layouts.next() {
+        let (plan, has_another) = (problem.plan(&layout)?, layouts.peek().is_some());
+        let kernel =
+            unless_refused(&plan.spec, description, || Launcher::compile(description, &ports, &plan.spec, jit))?;
+        if has_another && kernel.local_bytes() > MOST_LOCAL_BYTES {
+            log::info(&format!(
+                "{} spills {} bytes, and gives way to a plainer plan",
+                plan.spec.entry(),
+                kernel.local_bytes()
+            ));
+            continue;
+        }
+        let verdict =
+            if check::is_wanted(jit) { self_check(description, &layout, &plan.spec.entry(), jit) } else { Ok(()) };
+        match verdict {
+            Err(Error::Compile(why)) => {
+                log::warn(&format!("{why}{}", if has_another { "; trying a plainer plan" } else { "" }));
+                failure = Error::Compile(why);
+            }
+            outcome => return outcome.and_then(|()| Launcher::new(description, &ports, plan, kernel, jit)),
+        }
+    }
+    Err(failure)
+}
+
+/// The launcher for one layout, unchecked.
+pub fn build_as(description: &Description, layout: &Layout, jit: &Jit) -> Result<Launcher> {
+    let ports = port::group(description, jit)?;
+    let plan = Problem { description, ports: &ports, limits: jit.device().limits() }.plan(layout)?;
+    let kernel = Launcher::compile(description, &ports, &plan.spec, jit)?;
+    Launcher::new(description, &ports, plan, kernel, jit)
+}
+
+/// TUNING
+pub fn spec_as(description: &Description, layout: &Layout, limits: &Limits, jit: &Jit) -> Result<Spec> {
+    Ok(Problem { description, ports: &port::group(description, jit)?, limits }.plan(layout)?.spec)
+}
+
+/// The layouts and kernels that a device with these limits would try, best first. `jit` holds the restrictions.
+pub fn candidates(description: &Description, limits: &Limits, jit: &Jit) -> Result<Vec<(Layout, Spec)>> {
+    let problem = Problem { description, ports: &port::group(description, jit)?, limits };
+    problem.layouts()?.into_iter().map(|layout| Ok((layout, problem.plan(&layout)?.spec))).collect()
+}
+
+/// The kernels that run before and after the fused one.
+pub fn small_kernels(description: &Description, jit: &Jit) -> Result<Vec<Spec>> {
+    sums::specs(description, &port::group(description, jit)?, jit)
+}
+
+/// A program may make the same operator in every step, so a source that the compiler refuses is tried only once.
+fn unless_refused<T>(spec: &Spec, description: &Description, compile: impl FnOnce() -> Result<T>) -> Result<T> {
+    static REFUSED: Mutex<BTreeMap<Digest, Error>> = Mutex::new(BTreeMap::new());
+    let QFunction::Compiled(_) = description.qfunction else { return compile() };
+    let source = spec.source();
+    if let Some(error) = REFUSED.lock().get(&source.digest()) {
+        return Err(error.clone());
+    }
+    compile().map_err(|error| match error {
+        Error::Compile(log) => {
+            let error = Error::Compile(format!("it does not compile, and {}: {log}", qfunction::keep(&source)));
+            REFUSED.lock().insert(source.digest(), error.clone());
+            error
+        }
+        other => other,
+    })
+}

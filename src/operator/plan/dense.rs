@@ -1,0 +1,153 @@
+//! The plan for kernels/operator/dense.h.
+
+use std::sync::Arc;
+
+use super::{Draft, Plan, Problem, Work, matrix};
+use crate::device::MatrixUnit;
+use crate::error::Result;
+use crate::jit::{Family, Members, Nested};
+use crate::launch::strides::operand_stride;
+use crate::operator::port::Port;
+
+const DENSE: Family = Family { header: "operator/dense.h", template: "OperatorDense" };
+
+/// How a block is laid out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Layout {
+    /// The product that warps use.
+    pub unit: MatrixUnit,
+    /// Warps across the elements.
+    pub row_warps: usize,
+    /// Warps across the points, and across an output's nodes.
+    pub point_warps: usize,
+    /// Units of elements that a warp takes.
+    pub row_tiles: usize,
+    /// Whether the matrices pass through shared memory, or only through the cache.
+    pub stages_matrices: bool,
+    /// Whether the direct inputs are prefetched.
+    pub prefetches: bool,
+    /// Whether a later block's offsets are.
+    pub looks_ahead: bool,
+    /// See [`crate::jit::Spec::min_blocks`].
+    pub min_blocks: usize,
+}
+
+pub(super) fn layouts(problem: Problem) -> Vec<Layout> {
+    let (limits, precision) = (problem.limits, problem.description.precision);
+    let unit = limits.unit(precision);
+    let sums: usize = problem
+        .contracted()
+        .filter(|(_, port, _)| port.is_output())
+        .map(|(_, port, _)| port.size() * port.comps())
+        .sum();
+    let point_warps = (sums * unit.rows(limits.warp_size) / limits.warp_size)
+        .div_ceil(24)
+        .next_power_of_two()
+        .min(512 / limits.warp_size);
+    let layout = |row_warps| Layout {
+        unit,
+        row_warps,
+        point_warps,
+        row_tiles: 1,
+        stages_matrices: false,
+        prefetches: true,
+        looks_ahead: true,
+        min_blocks: 0,
+    };
+    let fits =
+        |layout: &Layout| limits.blocks_that_fit(layout.draft(problem).shared.block(layout.threads(problem)), 1) > 0;
+    [(4 / point_warps).max(1), 1].map(layout).into_iter().find(fits).into_iter().collect()
+}
+
+impl Layout {
+    fn threads(&self, problem: Problem) -> usize {
+        self.row_warps * self.point_warps * problem.limits.warp_size
+    }
+
+    fn elems(&self, problem: Problem) -> usize {
+        self.row_warps * self.row_tiles * self.unit.rows(problem.limits.warp_size)
+    }
+
+    fn tile_points(&self) -> usize {
+        self.unit.columns() / self.unit.lane_columns()
+    }
+
+    fn chunks(&self, problem: Problem) -> usize {
+        problem.description.points().div_ceil(self.tile_points() * self.point_warps)
+    }
+
+    /// Whether a warp's results at the points go straight into its transposed product.
+    fn is_chained(&self) -> bool {
+        self.point_warps == 1 && matches!(self.unit, MatrixUnit::Mma { .. })
+    }
+
+    /// The parts and the nodes of a port's matrix, with their padding.
+    fn padded(&self, port: &Port) -> (usize, usize) {
+        (port.parts().next_multiple_of(self.unit.lane_columns()), port.size().next_multiple_of(self.unit.columns()))
+    }
+
+    fn chunk_entries(&self, port: &Port) -> usize {
+        let (parts, nodes) = self.padded(port);
+        self.point_warps * parts * nodes * self.tile_points()
+    }
+
+    /// A draft with the shared memory placed.
+    fn draft<'a>(&self, problem: Problem<'a>) -> Draft<'a> {
+        let (elems, precision) = (self.elems(problem), problem.description.precision);
+        let mut draft = Draft::new(problem, self.threads(problem), elems);
+        // The matrices come first, which keeps them aligned.
+        for (index, port, _) in problem.contracted() {
+            let matrix_of =
+                |port: &Port| (port.basis.as_ref().map(Arc::as_ptr), port.value_parts(), port.slope_parts());
+            let owner = problem
+                .contracted()
+                .find(|(_, other, _)| matrix_of(other) == matrix_of(port))
+                .map_or(index, |(owner, ..)| owner);
+            let buffers = if self.stages_matrices { self.chunks(problem).min(2) } else { 0 };
+            if owner == index {
+                let width = self.unit.operand(precision).bytes() / precision.bytes();
+                draft.add_region(index, "Matrix", buffers * self.chunk_entries(port) * width);
+            } else {
+                draft.describe_port(index, |members| members.alias("Matrix", &format!("Matrix{owner}")));
+            }
+            draft.describe_port(index, |members| members.flag("LOADS_MATRIX", owner == index));
+        }
+        for (index, port, _) in problem.contracted() {
+            let (stride, rows) =
+                (operand_stride(port.size().next_multiple_of(self.unit.depth())), port.comps() * elems);
+            draft.add_nodal_region(index, "Rows", rows * stride, &[stride]);
+            let shared_stride = operand_stride(self.point_warps * port.parts() * self.tile_points());
+            draft.add_region(
+                index,
+                "Shared",
+                if port.is_output() && !self.is_chained() { rows * shared_stride } else { 0 },
+            );
+            draft.describe_port(index, |members| members.int("STRIDE", stride).int("SHARED_STRIDE", shared_stride));
+        }
+        draft
+    }
+
+    pub(super) fn plan(&self, problem: Problem) -> Result<Plan> {
+        let (mut draft, operand) = (self.draft(problem), self.unit.operand(problem.description.precision));
+        for (index, port, basis) in problem.contracted() {
+            let ((parts, nodes), points, pair) = (self.padded(port), self.tile_points(), self.unit.lane_columns());
+            let place = |part, point, node| {
+                ((point / points * parts + part) * nodes + node) * points + ((point % points) ^ (part % pair * 2))
+            };
+            draft.add_table(
+                index,
+                matrix::pack(port, basis, operand, self.chunks(problem) * self.chunk_entries(port), place)?,
+            );
+        }
+        draft.members = Nested::default()
+            .alias("Unit", &self.unit.c_type())
+            .alias("Operand", operand.c_type())
+            .int("POINT_WARPS", self.point_warps)
+            .int("ROW_TILES", self.row_tiles)
+            .flag("IS_CHAINED", self.is_chained())
+            .flag("STAGES_MATRICES", self.stages_matrices)
+            .flag("PREFETCHES", self.prefetches)
+            .flag("LOOKS_AHEAD", self.looks_ahead);
+        draft.finish(DENSE, self.min_blocks, Work::Elements(self.elems(problem)))
+    }
+}

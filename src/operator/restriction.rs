@@ -1,0 +1,216 @@
+//! Where an element's nodes lie in a vector.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use once_cell::sync::OnceCell;
+
+use super::transpose::Transpose;
+use crate::device::{Address, Device};
+use crate::error::{Result, fusable, try_filled};
+use crate::jit::Jit;
+
+const CHECK_IT: &str = "check the arguments that the restriction was created with";
+
+/// Mirrors `Placement` in kernels/stages/restriction.h.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Placement {
+    /// The strides of a node, a component and an element.
+    Strided([usize; 3]),
+    /// An offset for each node, on the device, and the stride of a component.
+    Offsets(Address, usize),
+    /// An index for each point, on the device. Its components lie together.
+    Points(Address),
+}
+
+/// Mirrors `Orientation` there. The address is that of the flags or the factors, on the device.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs)]
+pub enum Orientation {
+    None,
+    Signs(Address),
+    Tridiagonal(Address),
+    UnsignedTridiagonal(Address),
+}
+
+impl Orientation {
+    /// Whether a node's value depends on its neighbours'.
+    pub fn mixes_nodes(self) -> bool {
+        matches!(self, Self::Tridiagonal(_) | Self::UnsignedTridiagonal(_))
+    }
+}
+
+/// A restriction's sizes.
+#[derive(Clone, Copy, Debug)]
+pub struct Extent {
+    /// Elements.
+    pub num_elem: usize,
+    /// Nodes in an element.
+    pub size: usize,
+    /// Components.
+    pub num_comp: usize,
+    /// The vector's, as the restriction's creator gave it.
+    pub length: usize,
+}
+
+/// A restriction whose indices have been checked. At points, each point is an element of one node.
+pub struct Restriction {
+    /// Elements.
+    pub num_elem: usize,
+    /// Nodes in an element.
+    pub size: usize,
+    /// Components.
+    pub num_comp: usize,
+    /// The least length of a vector: the declared one, or more if an index lies past that.
+    pub length: usize,
+    /// Where its nodes are.
+    pub placement: Placement,
+    /// What is done to their values.
+    pub orientation: Orientation,
+    /// At points: each mesh element's first point, and then their number.
+    pub first_points: Option<Vec<i32>>,
+    transpose: OnceCell<Arc<Transpose>>,
+}
+
+impl Restriction {
+    /// # Safety
+    /// Each address must be on the device, and hold its array unchanged for as long as the result is used.
+    pub unsafe fn new(
+        extent: Extent,
+        placement: Placement,
+        orientation: Orientation,
+        device: &dyn Device,
+    ) -> Result<Self> {
+        let Extent { num_elem, size, num_comp, length } = extent;
+        let mut restriction = Self {
+            num_elem,
+            size,
+            num_comp,
+            length,
+            placement,
+            orientation,
+            first_points: None,
+            transpose: OnceCell::new(),
+        };
+        if restriction.num_nodes() == 0 {
+            return Ok(restriction);
+        }
+        let last_node = match placement {
+            Placement::Strided([node, _, elem]) => (size - 1) * node + (num_elem - 1) * elem,
+            Placement::Offsets(offsets, _) | Placement::Points(offsets) => {
+                let (mut largest, mut is_identity) = (0, true);
+                // SAFETY: the caller vouches for the array.
+                unsafe {
+                    each_run(device, offsets, restriction.num_nodes(), |first, run| {
+                        // A negative one counts as the largest.
+                        largest = run.iter().fold(largest, |largest, &offset| largest.max(offset as u32));
+                        is_identity =
+                            is_identity && run.iter().zip(first..).all(|(&offset, index)| offset as usize == index);
+                    })?;
+                }
+                fusable!(largest as i32 >= 0, CHECK_IT, "a restriction has the negative offset {}", largest as i32);
+                let scale = if placement == Placement::Points(offsets) { num_comp } else { 1 };
+                if is_identity && placement == Placement::Points(offsets) {
+                    restriction.placement = Placement::Strided([num_comp, 1, num_comp]);
+                }
+                largest as usize * scale
+            }
+        };
+        restriction.length = length.max(last_node + (num_comp - 1) * restriction.comp_stride() + 1);
+        Ok(restriction)
+    }
+
+    /// From libCEED's list: where each element's indices start, where the last one's end, and then the indices.
+    /// `extent.size` is the number of points in all.
+    ///
+    /// # Safety
+    /// As for [`Self::new`].
+    pub unsafe fn at_points(extent: Extent, list: Address, device: &dyn Device) -> Result<Self> {
+        let mut starts = try_filled(extent.num_elem + 1, 0i32)?;
+        // SAFETY: the caller vouches for the list.
+        unsafe { device.download(list, bytemuck::cast_slice_mut(&mut starts))? };
+        let (first, end) = (starts[0], starts[extent.num_elem]);
+        let is_sound = first >= 0 && starts.is_sorted() && end as usize <= starts.len() + extent.size;
+        fusable!(is_sound, CHECK_IT, "the ranges of a restriction at points do not rise within its list");
+        starts.iter_mut().for_each(|start| *start -= first);
+        let extent = Extent { num_elem: (end - first) as usize, size: 1, ..extent };
+        let placement = Placement::Points(list + (first as usize * size_of::<i32>()) as Address);
+        // SAFETY: the list holds that many indices from there on.
+        let restriction = unsafe { Self::new(extent, placement, Orientation::None, device)? };
+        Ok(Self { first_points: Some(starts), ..restriction })
+    }
+
+    /// In all the elements.
+    pub fn num_nodes(&self) -> usize {
+        self.num_elem * self.size
+    }
+
+    /// From one component to the next.
+    pub fn comp_stride(&self) -> usize {
+        match self.placement {
+            _ if self.num_comp == 1 => 1,
+            Placement::Strided([_, comp, _]) | Placement::Offsets(_, comp) => comp,
+            Placement::Points(_) => 1,
+        }
+    }
+
+    /// Whether the strides alone show that no two values share a place.
+    pub fn has_disjoint_strides(&self) -> bool {
+        let Placement::Strided(strides) = self.placement else { return false };
+        let axes = strides.into_iter().zip([self.size, self.num_comp, self.num_elem]).filter(|&(_, count)| count > 1);
+        axes.sorted()
+            .try_fold(1, |span, (stride, count)| (stride >= span).then(|| span + stride * (count - 1)))
+            .is_some()
+    }
+
+    /// Where each node's first component lies.
+    pub(super) fn places(&self, device: &dyn Device) -> Result<Vec<u32>> {
+        let fits = self.length <= i32::MAX as usize && self.num_nodes() * self.num_comp <= i32::MAX as usize;
+        fusable!(
+            fits,
+            "use /gpu/*/magma or gen, which add atomically",
+            "an output has too many values for an ordered sum"
+        );
+        let mut places = try_filled(self.num_nodes(), 0u32)?;
+        match self.placement {
+            Placement::Strided([node, _, elem]) => places
+                .iter_mut()
+                .zip(0..)
+                .for_each(|(place, i)| *place = (i % self.size * node + i / self.size * elem) as u32),
+            // SAFETY: whoever made the restriction vouched for the array.
+            Placement::Offsets(offsets, _) | Placement::Points(offsets) => unsafe {
+                device.download(offsets, bytemuck::cast_slice_mut(&mut places))?
+            },
+        }
+        if let Placement::Points(_) = self.placement {
+            places.iter_mut().for_each(|place| *place *= self.num_comp as u32);
+        }
+        Ok(places)
+    }
+
+    /// Its table for ordered sums, which all its operators share.
+    pub(super) fn transpose(&self, jit: &Jit) -> Result<&Arc<Transpose>> {
+        self.transpose.get_or_try_init(|| {
+            Transpose::new(self.places(jit.device())?, self.num_comp, self.comp_stride(), self.length, jit)
+                .map(Arc::new)
+        })
+    }
+}
+
+/// Reads integers from the device, whose copy is the one that kernels use. `visit` gets each run, and where it starts.
+unsafe fn each_run(
+    device: &dyn Device,
+    from: Address,
+    length: usize,
+    mut visit: impl FnMut(usize, &[i32]),
+) -> Result<()> {
+    const RUN: usize = 1 << 20;
+    let mut run = try_filled(length.min(RUN), 0)?;
+    for first in (0..length).step_by(RUN) {
+        let run = &mut run[..RUN.min(length - first)];
+        // SAFETY: the caller vouches for the array.
+        unsafe { device.download(from + (first * size_of::<i32>()) as Address, bytemuck::cast_slice_mut(run))? };
+        visit(first, run);
+    }
+    Ok(())
+}

@@ -1,0 +1,193 @@
+//! Random operators in random layouts, on random devices, on the emulator, against the self-check's plain
+//! loops. The C suite reaches only the layouts that its devices pick. `SEED` and `CASES` widen the search.
+
+mod common;
+
+use std::sync::Arc;
+
+use common::operators::{Meshes, Orient, field, weights};
+use common::{gauss_like_basis, lagrange_basis, random_basis};
+use fastrand::Rng;
+use ferroceed::device::Limits;
+use ferroceed::device::emulator::Order;
+use ferroceed::element::{Definition, Mode, Space};
+use ferroceed::error::Error;
+use ferroceed::operator::plan::Layout;
+use ferroceed::operator::{self, Description, Field, Orientation, QFunction, Restriction, Sums, View};
+use ferroceed::precision::Precision;
+
+#[derive(Clone, Copy, PartialEq)]
+enum Bases {
+    Tensor,
+    Dense,
+    Mixed,
+    AtPoints,
+}
+
+struct Case {
+    meshes: Meshes,
+    random: Rng,
+    precision: Precision,
+    bases: Bases,
+    dim: usize,
+    q: usize,
+}
+
+impl Case {
+    fn basis(&mut self) -> Arc<Definition> {
+        let Self { precision, dim, q, .. } = *self;
+        let (random, is_dense) = (&mut self.random, self.bases == Bases::Dense);
+        let comps = random.choice([1, 1, 2, 3]).unwrap();
+        if is_dense || self.bases == Bases::Mixed && random.bool() {
+            let (space, most) =
+                (random.choice([Space::H1, Space::Hdiv, Space::Hcurl]).unwrap(), random.choice([3, 25, 130]).unwrap());
+            let sizes = Definition::new(
+                space,
+                precision,
+                dim,
+                comps,
+                random.usize(1..most),
+                if is_dense { q } else { q.pow(dim as u32) },
+            );
+            return Arc::new(random_basis(random, sizes.unwrap()));
+        }
+        let p = random.usize(1..=[12, 9, 5][dim - 1]);
+        Arc::new(match random.u8(..4) {
+            0 => lagrange_basis(precision, dim, comps, q, q),
+            1 => random_basis(random, lagrange_basis(precision, dim, comps, p, q)),
+            _ => gauss_like_basis(precision, dim, comps, p.max(2), q),
+        })
+    }
+
+    fn restriction(&mut self, size: usize, comps: usize) -> Arc<Restriction> {
+        let orients: [Orient; 4] =
+            [|_| Orientation::None, Orientation::Signs, Orientation::Tridiagonal, Orientation::UnsignedTridiagonal];
+        match self.random.usize(..10) {
+            0 => self.meshes.backend(size, comps),
+            1 => self.meshes.strided(size, comps, [comps, 1, comps * size]),
+            2 => self.meshes.strided(size, comps, [1, size, comps * size + 1]),
+            kind => self.meshes.offsets(
+                size,
+                comps,
+                self.random.bool(),
+                self.random.usize(1..4),
+                orients[kind.saturating_sub(6)],
+            ),
+        }
+    }
+
+    /// The fields of one port.
+    fn fields(&mut self, vector: usize, bases: &[Arc<Definition>], is_direct: bool) -> Vec<Field> {
+        let basis = self.random.choice(bases).unwrap();
+        if is_direct {
+            let comps = self.random.usize(1..5);
+            let restriction = match self.bases {
+                Bases::AtPoints => self.meshes.points(comps, self.random.bool()),
+                _ => self.restriction(basis.num_points(), comps),
+            };
+            return vec![field(Mode::None, None, vector, &restriction)];
+        }
+        let restriction = self.restriction(basis.num_nodes(), basis.num_comp);
+        let modes = (0..self.random.usize(1..4))
+            .map(|_| if self.random.bool() { Mode::Interp } else { basis.space.derivative() });
+        modes.map(|mode| field(mode, Some(basis), vector, &restriction)).collect()
+    }
+
+    fn description(&mut self) -> Description {
+        let bases = [self.basis(), self.basis()];
+        let mut draw = |vectors: [usize; 3]| {
+            let ports = vectors.into_iter().take(self.random.usize(1..4));
+            ports
+                .flat_map(|vector| {
+                    let is_direct = self.random.u8(..3) == 0;
+                    self.fields(vector, &bases, is_direct)
+                })
+                .collect::<Vec<_>>()
+        };
+        let (mut inputs, outputs) = (draw([0, 1, 1]), draw([2, 2, 3]));
+        inputs.extend(self.random.bool().then(|| weights(&bases[0])));
+        let coordinates = (self.bases == Bases::AtPoints)
+            .then(|| View { vector: 4, restriction: self.meshes.points(self.dim, self.random.bool()) });
+        let sums = if self.random.bool() { Sums::Atomic } else { Sums::Ordered };
+        let (precision, num_elem) = (self.precision, self.meshes.num_elem);
+        Description {
+            name: "Random".into(),
+            precision,
+            num_elem,
+            qfunction: QFunction::Mix,
+            inputs,
+            outputs,
+            coordinates,
+            sums,
+        }
+    }
+
+    /// Another that the same kernel must serve.
+    fn vary(&mut self, mut layout: Layout) -> Layout {
+        let random = &mut self.random;
+        match &mut layout {
+            Layout::Pointwise => {}
+            Layout::Tensor(layout) => {
+                (layout.by_planes, layout.loads_early) = (random.bool(), layout.by_columns && random.bool())
+            }
+            Layout::Dense(layout) => {
+                (layout.row_warps, layout.point_warps, layout.row_tiles) =
+                    (random.usize(1..3), random.usize(1..4), random.usize(1..3));
+                layout.stages_matrices = random.bool();
+            }
+            Layout::Points(layout) => (layout.pieces, layout.sums) = (random.usize(1..9), random.usize(1..40)),
+        }
+        layout
+    }
+}
+
+/// Every family in `expected` must come up.
+fn check_random_operators(bases: Bases, expected: &[&str]) {
+    let setting = |name, default| std::env::var(name).map_or(default, |value| value.parse().unwrap());
+    let mut families = Vec::new();
+    for seed in (setting("SEED", 0)..).take(setting("CASES", 8) as usize) {
+        let mut random = Rng::with_seed(seed * 4 + bases as u64);
+        let model = random.choice(["sm_90", "sm_90", "sm_80", "sm_70", "gfx90a", "gfx1100"]).unwrap();
+        let (limits, order) =
+            (Limits::model(model, 2).unwrap(), [Order::Shuffle, Order::Reverse, Order::Forward][seed as usize % 3]);
+        let precision = if random.u8(..4) == 0 { Precision::Single } else { Precision::Double };
+        let dim = random.choice([1, 2, 3, 3]).unwrap();
+        let q = random.usize(1..=if bases == Bases::Dense { 40 } else { [12, 8, 5][dim - 1] });
+        let mut case = Case { meshes: Meshes::new(limits.clone(), order), random, precision, bases, dim, q };
+        let description = case.description();
+        let candidates = operator::candidates(&description, &limits, &case.meshes.jit).unwrap();
+        let Some((layout, spec)) = case.random.choice(candidates) else { continue };
+        let layout = if case.random.bool() { case.vary(layout) } else { layout };
+        match operator::self_check(&description, &layout, &spec.entry(), &case.meshes.jit) {
+            Err(Error::Declined { .. }) => {}
+            Err(error) => panic!("SEED={seed}: {model} {precision:?} {layout:?}: {error}"),
+            Ok(()) => families.push(spec.entry()),
+        }
+    }
+    assert!(families.len() as u64 > setting("CASES", 8) / 2, "most were too large: {families:?}");
+    assert!(
+        std::env::var("SEED").is_ok()
+            || expected.iter().all(|family| families.iter().any(|entry| entry.contains(family))),
+        "{families:?}"
+    );
+}
+
+#[test]
+fn tensor_bases() {
+    check_random_operators(Bases::Tensor, &["OperatorTensor"]);
+}
+
+#[test]
+fn dense_bases() {
+    check_random_operators(Bases::Dense, &["OperatorDense", "OperatorTensor"]);
+}
+
+#[test]
+fn mixed_bases() {
+    check_random_operators(Bases::Mixed, &["OperatorDense", "OperatorTensor"]);
+}
+
+#[test]
+fn arbitrary_points() {
+    check_random_operators(Bases::AtPoints, &["OperatorPoints"]);
+}
