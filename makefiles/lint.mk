@@ -25,7 +25,7 @@ $(eval $(call variant,hip-lint,$(HOST),$(HIP_FLAGS) $(HIP_STAND_IN_FLAGS)))
 
 # A source is compiled as for the tests, which then reuse its object. A header must stand alone,
 # except that libCEED gives its types to a QFunction's.
-CXX_HEADERS := %.hpp tests-c/stand_ins/hip/builtins.h
+CXX_HEADERS := %.hpp $(addprefix tests-c/stand_ins/hip/,builtins.h maths.h)
 as_cxx = $(CXX) -std=c++17 $(filter-out $(CC) -std=%,$1) -x c++
 define lint_rule
 $(BUILD)/$1/%.lint: % $(BUILD)/$1/flags $(HOST)/lib/libceed.so

@@ -1,15 +1,17 @@
-// libCEED's three HIP backends, with their own names, priorities and delegation, but on the CPU.
-// Linked into libCEED, they take the place of its stubs. Bases that they make themselves use the
-// CPU's layout, which is the GPU's only for one element.
+// libCEED's three HIP backends, with their own names, priorities, flags and delegation, but on the
+// CPU. Linked into libCEED, they take the place of its stubs. Bases that they make themselves, and
+// backend strides, use the CPU's layout, which is the GPU's only for one element.
+#include "device_getters.h"
+#include "operators.h"
 #include "vector.h"
 
 #include <hip/hip_runtime_api.h>
 #include <stdlib.h>
 #include <string.h>
 
-static int adopt_delegate(Ceed ceed, Ceed delegate) {
+static int adopt_delegate(Ceed ceed, Ceed delegate, bool is_deterministic) {
   CeedCall(CeedSetDelegate(ceed, delegate));
-  CeedCall(CeedSetDeterministic(ceed, true));
+  CeedCall(CeedSetDeterministic(ceed, is_deterministic));
   return CEED_VERSION_GE(0, 13, 0) ? CeedDestroy(&delegate) : CEED_ERROR_SUCCESS;
 }
 
@@ -25,22 +27,24 @@ static int prefer_device(CeedMemType *type) { return *type = CEED_MEM_DEVICE, CE
 static int init_ref(const char *resource, Ceed ceed) {
   Ceed cpu;
   CeedCall(start(resource, ceed, "/cpu/self/ref/serial", &cpu));
-  // On the CPU's own Ceed, since its operators make vectors too.
   CeedCall(CeedSetBackendFunction(cpu, "Ceed", cpu, "VectorCreate", stand_in_vector_create));
   CeedCall(CeedSetBackendFunction(ceed, "Ceed", ceed, "GetPreferredMemType", prefer_device));
-  return adopt_delegate(ceed, cpu);
+  stand_in_add_device_getters(cpu);
+  stand_in_own_as_ref(ceed, cpu);
+  return adopt_delegate(ceed, cpu, true);
 }
 
 static int init_shared(const char *resource, Ceed ceed) {
   Ceed ref;
   CeedCall(start(resource, ceed, "/gpu/hip/ref", &ref));
-  return adopt_delegate(ceed, ref);
+  return adopt_delegate(ceed, ref, true);
 }
 
 static int init_gen(const char *resource, Ceed ceed) {
   Ceed shared;
   CeedCall(start(resource, ceed, "/gpu/hip/shared", &shared));
-  return adopt_delegate(ceed, shared);
+  CeedCall(stand_in_own_as_gen(ceed));
+  return adopt_delegate(ceed, shared, false);
 }
 
 int CeedRegister_Hip(void) { return CeedRegister("/gpu/hip/ref", init_ref, 40); }

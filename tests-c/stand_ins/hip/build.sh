@@ -33,5 +33,5 @@ ln -sf "$runtime" "$destination/lib/libamdhip64.so"
 
 find "$libceed/build/interface" "$libceed/build/backends" "$libceed/build/gallery" -name '*.o' \
   >"$destination/objects"
-link libceed.so -fvisibility=hidden "$here/backends.c" "$here/vector.c" "$libceed/interface/ceed-hip.c" \
-  @"$destination/objects" -lamdhip64 -lm
+link libceed.so -fvisibility=hidden "$here/backends.c" "$here/device_getters.c" "$here/operators.c" \
+  "$here/vector.c" "$libceed/interface/ceed-hip.c" @"$destination/objects" -lamdhip64 -lm

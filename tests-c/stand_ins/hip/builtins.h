@@ -3,14 +3,23 @@
 #pragma once
 
 #include "machine.h"
+#include "maths.h"
 
 #define __HIPCC_RTC__ 1
 #define __global__
 #define __device__
+#define __host__
 #define __shared__
 #define __forceinline__ inline
 #define __launch_bounds__(...)
 #define __align__(bytes) __attribute__((aligned(bytes)))
+
+// From ROCm 7, a program must define these itself.
+#if STAND_IN_ROCM_MAJOR < 7
+typedef int int32_t;
+typedef unsigned uint32_t;
+typedef long int64_t;
+#endif
 
 struct StandInIndex {
   unsigned x;
@@ -32,6 +41,20 @@ const char *stand_in_target = STAND_IN_TARGET;
 }
 
 template <class Value> static Value __ldg(const Value *address) { return *address; }
+
+// Only one thread runs at a time.
+#define STAND_IN_ADD(name, Value)                                                                  \
+  static inline Value name(Value *address, Value term) {                                           \
+    const Value old = *address;                                                                    \
+    *address += term;                                                                              \
+    return old;                                                                                    \
+  }
+STAND_IN_ADD(atomicAdd, int)
+STAND_IN_ADD(atomicAdd, unsigned)
+STAND_IN_ADD(atomicAdd, float)
+STAND_IN_ADD(atomicAdd, double)
+STAND_IN_ADD(unsafeAtomicAdd, float)
+STAND_IN_ADD(unsafeAtomicAdd, double)
 
 template <class Value> static Value __shfl_xor(Value value, int mask, unsigned width) {
   if (width != stand_in_launch.wavefront) __builtin_trap();

@@ -3,6 +3,7 @@
 
 #include <hip/hip_runtime_api.h>
 #include <hip/hiprtc.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,12 +15,13 @@ struct _hiprtcProgram {
 };
 
 static FILE *open_file(hiprtcProgram program, const char *name, const char *mode) {
-  char path[256];
+  char path[PATH_MAX];
   snprintf(path, sizeof path, "%s/%s", program->folder, name);
-  char *last_slash = strrchr(path, '/');
-  *last_slash = '\0';
-  mkdir(path, 0700);
-  *last_slash = '/';
+  for (char *slash = &path[strlen(program->folder)]; (slash = strchr(slash + 1, '/'));) {
+    *slash = '\0';
+    mkdir(path, 0700);
+    *slash = '/';
+  }
   FILE *file = fopen(path, mode);
   if (!file) abort();
   return file;
@@ -71,17 +73,27 @@ hiprtcResult hiprtcDestroyProgram(hiprtcProgram *program) {
   return HIPRTC_SUCCESS;
 }
 
+// The compiler splits its file of options at spaces, and reads quotes.
+static void write_option(FILE *file, const char *option) {
+  for (; *option; option++) fprintf(file, "\\%c", *option);
+  fputc('\n', file);
+}
+
 hiprtcResult hiprtcCompileProgram(hiprtcProgram program, int num_options, const char **options) {
   char target[64] = "";
   FILE *file = open_file(program, "options", "w");
   for (int i = 0; i < num_options; i++)
-    if (sscanf(options[i], "--offload-arch=%63s", target) != 1) fprintf(file, "%s\n", options[i]);
+    if (sscanf(options[i], "--offload-arch=%63s", target) != 1 &&
+        strcmp(options[i], "-default-device") && strcmp(options[i], "-munsafe-fp-atomics"))
+      write_option(file, options[i]);
   fprintf(file, "'-DSTAND_IN_TARGET=\"%s\"' -D__%.*s__\n", target, (int)strcspn(target, ":"),
           target);
+  fprintf(file, "-DSTAND_IN_ROCM_MAJOR=%d\n", HIP_VERSION_MAJOR);
   fclose(file);
   return run("cd %s && c++ -O1 -pipe -shared -fPIC -nostdlib -fno-exceptions "
              "-fno-threadsafe-statics "
-             "-fno-gnu-unique -Wl,-Bsymbolic -w -I. -include '%s' @options main.cpp -o code >log "
+             "-fno-gnu-unique -Wl,-Bsymbolic -w -I. -include '%s' @options main.cpp -o code -lm "
+             ">log "
              "2>&1",
              program->folder, BUILTINS_HEADER)
              ? HIPRTC_ERROR_COMPILATION

@@ -1,6 +1,7 @@
 // A HIP runtime with two devices and no GPU. It is compiled against AMD's own header, so its
 // signatures, constants and structs are AMD's. It refuses more than the real one does: any stream
 // but the null one, and a module or memory of a device that is not current.
+#include "counts.h"
 #include "machine.h"
 
 #include <dlfcn.h>
@@ -18,6 +19,10 @@ static const struct {
 } devices[] = {{"gfx90a:sramecc+:xnack-", 64}, {"gfx1100", 32}};
 
 enum { NUM_DEVICES = 2, COMPUTE_UNITS = 2, PINNED = -1, PAGEABLE = -2 };
+
+StandInCounts stand_in_counts;
+
+static void count_wait(void) { stand_in_counts.waits++; }
 
 static _Thread_local int current;
 static _Thread_local hipError_t last_error;
@@ -64,11 +69,11 @@ hipError_t hipDeviceGetAttribute(int *value, hipDeviceAttribute_t attribute, int
 }
 
 // Work is done by the time that it is queued.
-hipError_t hipDeviceSynchronize(void) { return hipSuccess; }
+hipError_t hipDeviceSynchronize(void) { return count_wait(), hipSuccess; }
 
 hipError_t hipStreamSynchronize(hipStream_t stream) {
   REQUIRE(!stream, hipErrorInvalidHandle);
-  return hipSuccess;
+  return hipDeviceSynchronize();
 }
 
 // Memory
@@ -91,6 +96,8 @@ static hipError_t allocate(void **start, size_t size, int owner) {
   *allocation = (Allocation){allocations, size, owner};
   allocations = allocation;
   pthread_mutex_unlock(&allocations_lock);
+  stand_in_counts.allocations++;
+  if (owner >= 0) stand_in_counts.bytes_held += size;
   return *start = memset(allocation->bytes, 0xff, size), hipSuccess;
 }
 
@@ -103,6 +110,7 @@ static hipError_t release(void *start, int owner) {
   if (allocation) *link = allocation->next;
   pthread_mutex_unlock(&allocations_lock);
   REQUIRE(allocation, hipErrorInvalidValue);
+  if (owner >= 0) stand_in_counts.bytes_held -= allocation->size;
   return free(allocation), hipSuccess;
 }
 
@@ -117,7 +125,7 @@ static int owner_of(const char *start, size_t size) {
 
 hipError_t hipMalloc(void **start, size_t size) { return allocate(start, size, current); }
 
-hipError_t hipFree(void *start) { return release(start, current); }
+hipError_t hipFree(void *start) { return count_wait(), release(start, current); }
 
 hipError_t hipHostMalloc(void **start, size_t size, unsigned flags) {
   REQUIRE(flags == hipHostMallocDefault, hipErrorInvalidValue);
@@ -126,19 +134,24 @@ hipError_t hipHostMalloc(void **start, size_t size, unsigned flags) {
 
 hipError_t hipHostFree(void *start) { return release(start, PINNED); }
 
-hipError_t hipMemcpy(void *to, const void *from, size_t size, hipMemcpyKind kind) {
+static hipError_t copy(void *to, const void *from, size_t size, hipMemcpyKind kind) {
   const int target = owner_of(to, size), source = owner_of(from, size);
   REQUIRE((kind == hipMemcpyHostToDevice && source < 0 && target == current) ||
               (kind == hipMemcpyDeviceToHost && source == current && target < 0) ||
               (kind == hipMemcpyDeviceToDevice && source == current && target == current),
           hipErrorInvalidMemcpyDirection);
+  if (kind == hipMemcpyHostToDevice) stand_in_counts.bytes_uploaded += size;
   return memcpy(to, from, size), hipSuccess;
+}
+
+hipError_t hipMemcpy(void *to, const void *from, size_t size, hipMemcpyKind kind) {
+  return count_wait(), copy(to, from, size, kind);
 }
 
 hipError_t hipMemcpyAsync(void *to, const void *from, size_t size, hipMemcpyKind kind,
                           hipStream_t stream) {
   REQUIRE(!stream && owner_of(from, size) != PAGEABLE, hipErrorInvalidValue);
-  return hipMemcpy(to, from, size, kind);
+  return copy(to, from, size, kind);
 }
 
 hipError_t hipMemsetAsync(void *to, int value, size_t size, hipStream_t stream) {
@@ -165,13 +178,13 @@ hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned flags) {
 hipError_t hipEventDestroy(hipEvent_t event) { return release(event, PINNED); }
 
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
-  clock_gettime(CLOCK_MONOTONIC, &event->time);
-  return hipStreamSynchronize(stream);
+  REQUIRE(!stream, hipErrorInvalidHandle);
+  return clock_gettime(CLOCK_MONOTONIC, &event->time), hipSuccess;
 }
 
 hipError_t hipEventSynchronize(hipEvent_t event) {
   REQUIRE(owner_of((char *)event, sizeof *event) == PINNED, hipErrorInvalidHandle);
-  return hipSuccess;
+  return count_wait(), hipSuccess;
 }
 
 hipError_t hipEventElapsedTime(float *milliseconds, hipEvent_t start, hipEvent_t stop) {
@@ -223,6 +236,20 @@ hipError_t hipModuleUnload(hipModule_t module) {
 hipError_t hipModuleGetFunction(hipFunction_t *function, hipModule_t module, const char *name) {
   REQUIRE(module->function.kernel = dlsym(module->library, name), hipErrorNotFound);
   return *function = &module->function, hipSuccess;
+}
+
+// Nothing spills, unless that is the fault.
+hipError_t hipFuncGetAttribute(int *value, hipFunction_attribute attribute,
+                               hipFunction_t function) {
+  REQUIRE(function->device == current, hipErrorInvalidDevice);
+  switch (attribute) {
+  case HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES:
+    return *value = stand_in_has_fault("spills") ? 1 << 16 : 0, hipSuccess;
+  case HIP_FUNC_ATTRIBUTE_NUM_REGS: return *value = 64, hipSuccess;
+  case HIP_FUNC_ATTRIBUTE_SHARED_SIZE_BYTES: return *value = 0, hipSuccess;
+  case HIP_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK: return *value = STAND_IN_MOST_THREADS, hipSuccess;
+  default: return last_error = hipErrorInvalidValue;
+  }
 }
 
 hipError_t hipModuleOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, hipFunction_t function,

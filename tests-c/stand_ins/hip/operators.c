@@ -1,0 +1,79 @@
+#include "operators.h"
+
+#include <ceed-impl.h>
+
+#define IS_MAIN CEED_VERSION_GE(0, 13, 0)
+
+// The CPU's own callbacks, which are the same for every Ceed.
+static struct Ceed_private on_cpu;
+
+// ref
+
+// There is no such kernel to launch, so the host function still runs.
+static int accept_kernel(CeedQFunction qfunction, void *kernel) {
+  (void)qfunction, (void)kernel;
+  return CEED_ERROR_SUCCESS;
+}
+
+static int create_ref_qfunction(CeedQFunction qfunction) {
+  qfunction->SetHIPUserFunction = accept_kernel;
+  return on_cpu.QFunctionCreate(qfunction);
+}
+
+void stand_in_own_as_ref(Ceed ref, Ceed cpu) {
+  on_cpu.QFunctionCreate = cpu->QFunctionCreate;
+  ref->QFunctionCreate = create_ref_qfunction;
+  ref->OperatorCreate = on_cpu.OperatorCreate = cpu->OperatorCreate;
+#if IS_MAIN
+  ref->OperatorCreateAtPoints = on_cpu.OperatorCreateAtPoints = cpu->OperatorCreateAtPoints;
+#endif
+}
+
+// gen, which leaves assembly to a second ref
+
+#if IS_MAIN
+
+static int (*cpu_apply_add[2])(CeedOperator, CeedVector, CeedVector, CeedRequest *);
+
+// The real one never calls its parts' ApplyAdd either.
+static int apply_parts(CeedOperator op, CeedVector in, CeedVector out, CeedRequest *request) {
+  for (CeedInt i = 0; i < op->num_suboperators; i++) {
+    const CeedOperator part = op->sub_operators[i];
+    if (part->num_elem) CeedCall(cpu_apply_add[part->is_at_points](part, in, out, request));
+  }
+  return CEED_ERROR_SUCCESS;
+}
+
+static int create_gen_composite(CeedOperator op) {
+  op->ApplyAddComposite = apply_parts;
+  return CEED_ERROR_SUCCESS;
+}
+
+#endif
+
+static int create_gen_operator(CeedOperator op) {
+#if IS_MAIN
+  CeedCall((op->is_at_points ? on_cpu.OperatorCreateAtPoints : on_cpu.OperatorCreate)(op));
+  cpu_apply_add[op->is_at_points] = op->ApplyAdd;
+#else
+  CeedCall(on_cpu.OperatorCreate(op));
+#endif
+  op->LinearAssembleQFunction = NULL;
+  op->LinearAssembleQFunctionUpdate = NULL;
+  return CEED_ERROR_SUCCESS;
+}
+
+int stand_in_own_as_gen(Ceed gen) {
+  gen->QFunctionCreate = on_cpu.QFunctionCreate;
+  gen->OperatorCreate = create_gen_operator;
+#if IS_MAIN
+  Ceed ref;
+  gen->OperatorCreateAtPoints = create_gen_operator;
+  gen->CompositeOperatorCreate = create_gen_composite;
+  CeedCall(CeedInit("/gpu/hip/ref", &ref));
+  CeedCall(CeedSetOperatorFallbackCeed(gen, ref));
+  return CeedDestroy(&ref);
+#else
+  return CeedSetOperatorFallbackResource(gen, "/gpu/hip/ref");
+#endif
+}
