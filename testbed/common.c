@@ -20,13 +20,22 @@ void die(const char *format, ...) {
   exit(2);
 }
 
+static const uint64_t first_state = 88172645463325252u;
+static uint64_t state = first_state;
+
 // Marsaglia's xorshift64.
 static uint64_t random_bits(void) {
-  static uint64_t state = 88172645463325252u;
   state ^= state << 13;
   state ^= state >> 7;
   state ^= state << 17;
   return state;
+}
+
+void random_restart(const char *seed) {
+  // FNV-1a. The state must never be 0.
+  for (state = first_state; *seed; seed++) state = (state ^ *seed) * 1099511628211u;
+  state = state << 1 | 1;
+  for (int i = 0; i < 4; i++) random_bits();
 }
 
 CeedInt random_below(CeedInt limit) { return (CeedInt)((random_bits() >> 11) % limit); }

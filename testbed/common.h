@@ -29,6 +29,9 @@ _Noreturn void die(const char *format, ...) __attribute__((format(printf, 1, 2))
 CeedInt random_below(CeedInt limit);
 CeedScalar *random_scalars(size_t count); // in (-1, 1); the caller frees them
 
+// Starts the sequence that belongs to this text, whatever was drawn before.
+void random_restart(const char *seed);
+
 void fill(CeedScalar *values, size_t count, CeedScalar value);
 
 // One of `count` equal parts of a list, written "index/count".

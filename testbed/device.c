@@ -59,9 +59,8 @@ void device_fill_random(CeedScalar *array, size_t count) {
   const size_t period = 1000003;
   size_t filled = count < period ? count : period;
   CeedScalar *block = random_scalars(filled);
-  const size_t bytes = filled * sizeof *block;
 
-  EITHER(Memcpy(array, block, bytes, GPU(MemcpyHostToDevice)), memcpy(array, block, bytes));
+  device_store(array, block, filled);
   free(block);
   for (; filled < count; filled *= 2)
     device_copy(&array[filled], array, count - filled < filled ? count - filled : filled);
@@ -70,6 +69,11 @@ void device_fill_random(CeedScalar *array, size_t count) {
 void device_fetch(CeedScalar *to_host, const CeedScalar *from, size_t count) {
   const size_t bytes = count * sizeof *from;
   EITHER(Memcpy(to_host, from, bytes, GPU(MemcpyDeviceToHost)), memcpy(to_host, from, bytes));
+}
+
+void device_store(CeedScalar *to, const CeedScalar *from_host, size_t count) {
+  const size_t bytes = count * sizeof *to;
+  EITHER(Memcpy(to, from_host, bytes, GPU(MemcpyHostToDevice)), memcpy(to, from_host, bytes));
 }
 
 void device_wait(void) { EITHER(DeviceSynchronize(), 0); }

@@ -32,4 +32,5 @@ void device_fill_nan(CeedScalar *array, size_t count);
 
 void device_fill_random(CeedScalar *array, size_t count);
 void device_fetch(CeedScalar *to_host, const CeedScalar *from, size_t count);
+void device_store(CeedScalar *to, const CeedScalar *from_host, size_t count);
 void device_wait(void);

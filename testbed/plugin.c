@@ -19,3 +19,5 @@ static uint64_t read_counter(const char *name) {
 uint64_t plugin_launches(void) { return read_counter("FerroceedGetLaunchCount"); }
 
 uint64_t plugin_compiles(void) { return read_counter("FerroceedGetCompileCount"); }
+
+uint64_t plugin_fused_applies(void) { return read_counter("FerroceedGetFusedApplyCount"); }

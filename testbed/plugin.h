@@ -18,3 +18,4 @@ void *plugin_symbol(const char *name);
 // Zero without the library.
 uint64_t plugin_launches(void);
 uint64_t plugin_compiles(void);
+uint64_t plugin_fused_applies(void);

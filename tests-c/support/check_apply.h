@@ -1,6 +1,7 @@
 // Everything that must hold of any apply, checked on random data.
 #pragma once
 
+#include "harness.h"
 #include "testbed/apply.h"
 
 // Within the current case, expects that:
@@ -21,7 +22,7 @@ void check_every_mode(Ceed ceed, Apply apply, const char *label);
 typedef struct {
   Shape shape;
   CeedInt num_elem;
-  enum { EXTRA, CORE } rank;
+  Rank rank;
 } ShapeRow;
 
 // Runs check_every_mode on the rows that this run selects.

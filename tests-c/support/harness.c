@@ -119,6 +119,15 @@ const char *test_resource(void) { return run.resource; }
 
 bool resource_is_gpu(const char *resource) { return !strncmp(resource, "/gpu/", 5); }
 
+bool resource_is_gen(const char *resource) { return strstr(resource, "/gen"); }
+
+bool fusion_is_on(void) {
+  const char *setting = getenv("FERROCEED_OPERATORS");
+  return !setting || strcmp(setting, "off");
+}
+
+bool resource_fuses(const char *resource) { return fusion_is_on() && !strstr(resource, "/ref"); }
+
 int test_exit_status(void) {
   end_case();
   if (!run.cases) die("no case ran");

@@ -17,12 +17,20 @@ int test_exit_status(void);
 void test_case(const char *format, ...) PRINTF(1);
 void test_skip(const char *reason);
 
+// --core keeps only the rows that are CORE.
+typedef enum { EXTRA, CORE } Rank;
+
 // Whether this run takes the next row of a table, given --core and --shard.
 bool test_selects(bool is_core);
 
 // The resource under test, with its options.
 const char *test_resource(void);
 bool resource_is_gpu(const char *resource);
+bool resource_is_gen(const char *resource);
+
+// Whether FERROCEED_OPERATORS calls for fused operators; and whether the resource has them too.
+bool fusion_is_on(void);
+bool resource_fuses(const char *resource);
 
 // These return whether they held, and let the case go on.
 bool expect(bool condition, const char *format, ...) PRINTF(2);
