@@ -166,6 +166,7 @@ int main(int argc, char **argv) {
   // The curl is 2 b, and each coordinate of r has mean square 1/12.
   const double exact = dot3(trial.a, test.a) + (4 + 2.0 / 12) * dot3(trial.b, test.b);
   printf("%d tetrahedra: computed %.15g, exact %.15g\n", NUM_ELEM, computed, exact);
+  example_report_fusion();
 
   CeedVectorDestroy(&u);
   CeedVectorDestroy(&v);

@@ -28,6 +28,16 @@ static inline Ceed example_start(int argc, char **argv) {
 
 // Set by a static link, which dlsym cannot see into.
 uint64_t FerroceedGetLaunchCount(void) __attribute__((weak));
+uint64_t FerroceedGetFusedApplyCount(void) __attribute__((weak));
+
+// Says whether ferroceed ran whole operators, each as one kernel.
+static inline void example_report_fusion(void) {
+  uint64_t (*count)(void) = dlsym(RTLD_DEFAULT, "FerroceedGetFusedApplyCount");
+  if (!count) count = FerroceedGetFusedApplyCount;
+  if (count && count())
+    printf("Operators ran fused, in %llu applies.\n", (unsigned long long)count());
+  else puts("Operators did not run fused.");
+}
 
 // Says who did the work, and returns the exit status. With ferroceed loaded, it must have done
 // some.

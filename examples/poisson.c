@@ -193,5 +193,6 @@ int main(int argc, char **argv) {
   const double coarse = solve(ceed, 3), fine = solve(ceed, 6);
   const double order = log2(coarse / fine);
   printf("Order of convergence: %.2f (theory: at least %d)\n", order, DEGREE + 1);
+  example_report_fusion();
   return example_finish(ceed, order > DEGREE + 0.5 && fine > 0 && fine < 1e-4);
 }

@@ -38,6 +38,10 @@ program = $(call job,$1,$(BUILD)/$2/$3.bin,$4 $(BUILD)/$2/$3.bin $5)
 sharded = $(foreach i,0 1 2 3, \
   $(call program,$1-$3-$i,$2,tests-c/$3,$4,--shard $i/4 $(TEST_ARGS) $5))
 
+# $(call both_paths,NAME,SOURCE,PREFIX,ARGUMENTS) runs a program fused, and then unfused.
+both_paths = $(call program,$1,main,$2,$3,$4) \
+  $(call program,$1-unfused,main,$2,FERROCEED_OPERATORS=off $3,$4)
+
 # Programs of tests-c that apply whole operators. Each runs on every resource.
 OPERATOR_TESTS := operators palace
 
@@ -45,10 +49,12 @@ OPERATOR_TESTS := operators palace
 suite = \
   $(call sharded,$1,main,dense,$(PRELOAD) $(RUNNER),$2 $3) \
   $(foreach test,tensor points,$(call sharded,$1,main,$(test),$(PRELOAD) $(RUNNER),$2)) \
-  $(foreach test,$(OPERATOR_TESTS) worked_cases bad_input lifetime limits, \
+  $(foreach test,$(OPERATOR_TESTS),$(call both_paths,$1-$(test),tests-c/$(test),$(PRELOAD) $(RUNNER),$2)) \
+  $(foreach test,worked_cases bad_input lifetime limits, \
     $(call program,$1-$(test),main,tests-c/$(test),$(PRELOAD) $(RUNNER),$2)) \
-  $(foreach example,poisson curl_curl particles, \
-    $(call program,$1-$(example),main,examples/$(example),$(PRELOAD) $(RUNNER),$(firstword $2))) \
+  $(foreach example,poisson curl_curl, \
+    $(call both_paths,$1-$(example),examples/$(example),$(PRELOAD) tests-c/example_path.sh $(RUNNER),$(firstword $2))) \
+  $(call program,$1-particles,main,examples/particles,$(PRELOAD) $(RUNNER),$(firstword $2)) \
   $(call program,$1-kernel_reuse,main,tests-c/kernel_reuse,$(PRELOAD) FERROCEED_CACHE_DIR=off $(RUNNER),$2) \
   $(call program,$1-threads,main,tests-c/threads,$(PRELOAD) FERROCEED_CACHE_DIR=off,$(firstword $2)) \
   $(call program,$1-exit,main,tests-c/exit,$(PRELOAD),$(firstword $2)) \
@@ -71,9 +77,9 @@ include makefiles/loading.mk
 
 ifneq ($(ON_GPU),)
   $(call suite,gpu,$(ON_GPU))
-  $(call program,gpu-gen,main,tests-c/gpu/gen,$(PRELOAD) $(RUNNER),$(ON_GPU))
+  $(call both_paths,gpu-gen,tests-c/gpu/gen,$(PRELOAD) $(RUNNER),$(ON_GPU))
   ifeq ($(if $(USE_TOOLKIT),$(GPU_VENDOR)),cuda)
-    $(call program,gpu-own_context,main,tests-c/gpu/own_context,$(PRELOAD) $(RUNNER),$(firstword $(ON_GPU)))
+    $(call both_paths,gpu-own_context,tests-c/gpu/own_context,$(PRELOAD) $(RUNNER),$(firstword $(ON_GPU)))
     $(call program,gpu-memory,main,tests-c/memory,$(PRELOAD),$(firstword $(ON_GPU)))
     $(call program,gpu-fallback,main,tests-c/gpu/fallback, \
       $(PRELOAD):$(SHIMS)/libnvrtc.so.refusing FERROCEED_CACHE_DIR=off,$(ON_GPU))
@@ -98,17 +104,23 @@ else
     $(call skip,gpu-$(name),$(if $(USE_GPU),not in RESOURCES,$(NO_GPU_REASON))))
 endif
 
+HAS_ASAN := $(wildcard $(shell $(CC) -print-file-name=libasan.so))
+ASAN_SETTINGS := ASAN_OPTIONS=verify_asan_link_order=0
+HAS_SINGLE := $(if $(CEED_DIR),$(CEED_SRC),fetched)
+
+include makefiles/operators.mk
+
 SERVED := $(BUILD)/main/tests-c/loading/served.bin
 WHO_ANSWERS := $(BUILD)/main/tests-c/loading/who_answers.bin
 SMALL_SHAPE := 2,2,3
 
 ifneq ($(ON_CPU),)
-  ifneq ($(wildcard $(shell $(CC) -print-file-name=libasan.so)),)
-    $(call core,asan,ASAN_OPTIONS=verify_asan_link_order=0,dense tensor points lifetime)
+  ifneq ($(HAS_ASAN),)
+    $(call core,asan,$(ASAN_SETTINGS),dense tensor points lifetime)
   else
     $(call skip,asan,the compiler has no AddressSanitizer)
   endif
-  ifneq ($(if $(CEED_DIR),$(CEED_SRC),fetched),)
+  ifneq ($(HAS_SINGLE),)
     $(call core,single,,dense tensor points operators)
   else
     $(call skip,single,with CEED_DIR it needs CEED_SRC)

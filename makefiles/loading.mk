@@ -71,7 +71,7 @@ NO_DELEGATE := -Wl,--wrap=CeedSetDelegate,--defsym=__wrap_CeedSetDelegate=main
 KEEP_ALL := -Wl,--no-as-needed
 # The second line is only for testbed/plugin.c, which looks our functions up by name.
 WRAP := -Wl,--wrap=CeedRegister,--wrap=CeedRegisterImpl \
-  -rdynamic -Wl,-u,FerroceedGetLaunchCount
+  -rdynamic -Wl,-u,FerroceedGetLaunchCount,-u,FerroceedGetFusedApplyCount
 
 $(call linked,before,served,$(LIBRARY) $(HOST)/lib/libceed.so,AS_NEEDED)
 $(call linked,after,served,$(HOST)/lib/libceed.so $(LIBRARY),KEEP_ALL)
@@ -99,10 +99,10 @@ NEEDS_OBJECTS := $(if $(HOST_HAS_OBJECTS),,$(NO_OBJECTS))
 
 # $(call every_mode,GROUP,RESOURCES,WHY NOT WHEN LINKED AFTER)
 every_mode = \
-  $(call load,$1,before,,$2) \
+  $(call load,$1,before,GEN_IS_FUSED=1,$2) \
   $(call load,$1,after,,$2,$3) \
-  $(call load,$1,symbolic,$(PRELOAD),$2,$(NEEDS_OBJECTS)) \
-  $(call load,$1,static,,$2,$(or $(NEEDS_OBJECTS),$(if $(ARCHIVE),,with FERROCEED_LIB it needs FERROCEED_ARCHIVE)))
+  $(call load,$1,symbolic,$(PRELOAD) GEN_IS_FUSED=1,$2,$(NEEDS_OBJECTS)) \
+  $(call load,$1,static,GEN_IS_FUSED=1,$2,$(or $(NEEDS_OBJECTS),$(if $(ARCHIVE),,with FERROCEED_LIB it needs FERROCEED_ARCHIVE)))
 
 ifneq ($(ON_GPU),)
   $(call every_mode,gpu,$(ON_GPU))

@@ -1,4 +1,5 @@
-// libCEED's reference operator, driving our bases.
+// Operators from libCEED's gallery: fused, or with FERROCEED_OPERATORS=off, libCEED's own driving
+// our bases.
 #include "support/check_operator.h"
 #include "support/harness.h"
 
@@ -13,7 +14,7 @@ static void check(Ceed ceed, OperatorSpec spec) {
   test_case("%s with %s%s", spec.qfunction, shape_name(spec.shape),
             spec.max_points ? " at points" : "");
   if (spec.max_points && !HOST_AFTER_0_12) test_skip("libCEED 0.12 has no operators at points");
-  else expect(check_operator(ceed, ceed, spec) >= 2, "ferroceed did not answer both ways");
+  else expect_ours(check_operator(ceed, ceed, spec));
 }
 
 static void test(Ceed ceed) {

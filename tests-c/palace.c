@@ -100,10 +100,11 @@ static void expect_entry(const Matrix *a, const char *what, CeedInt index, long 
 static void expect_product(Ceed ceed, CeedOperator op, const Matrix *a) {
   CeedScalar *x = random_scalars(a->columns), *y = random_scalars(a->rows);
   CeedVector u = vector_from(ceed, x, a->columns), v = vector_from(ceed, y, a->rows);
-  const uint64_t launches = plugin_launches();
+  const uint64_t launches = plugin_launches(), fused = plugin_fused_applies();
 
   if (expect_success(ceed, CeedOperatorApplyAdd(op, u, v, CEED_REQUEST_IMMEDIATE))) {
     expect(plugin_launches() > launches, "ferroceed did not answer");
+    expect(plugin_fused_applies() == fused + fusion_is_on(), "the operator took the other path");
     CeedScalar *result = vector_copy_out(v);
     for (CeedInt i = 0; i < a->rows; i++) {
       Sum sum = sum_of(y[i]);

@@ -99,7 +99,7 @@ static void everything_at_once(void) {
   call("CeedRegister_Hip_Shared");
   find("CeedInit_Hip_shared");
   Ceed cpu = ceed_open("/cpu/self");
-  expect(check_operator(cpu, cpu, hex_diffusion) == 0, "ferroceed took over /cpu/self");
+  expect(check_operator(cpu, cpu, hex_diffusion).launches == 0, "ferroceed took over /cpu/self");
   MUST(CeedDestroy(&cpu));
 }
 

@@ -58,7 +58,7 @@ static void test(Ceed ceed) {
 
   test_case("leaves /cpu/self to stock");
   Ceed cpu = ceed_open("/cpu/self");
-  expect(check_operator(cpu, cpu, hex_diffusion) == 0, "ferroceed answered");
+  expect(check_operator(cpu, cpu, hex_diffusion).launches == 0, "ferroceed answered");
   MUST(CeedDestroy(&cpu));
 
   if (resource_is_gpu(identity.name)) {

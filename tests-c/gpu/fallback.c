@@ -34,7 +34,8 @@ static void test(Ceed ceed) {
 
   test_case("stock takes over within an operator");
   const OperatorSpec mass = {"MassApply", "u", "v", 1, {TENSOR, QUAD, 2, 3, 1, LAGRANGE}, 0};
-  expect(check_operator(ceed, ceed, mass) == 0, "a kernel of ours ran");
+  const Path path = check_operator(ceed, ceed, mass);
+  expect(path.launches == 0 && path.fused == 0, "a kernel of ours ran");
 }
 
 int main(int argc, char **argv) { return test_each_resource(argc, argv, test); }

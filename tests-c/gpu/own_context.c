@@ -5,6 +5,12 @@
 
 #include <dlfcn.h>
 
+static void check(Ceed ceed) {
+  const Path path = check_operator(ceed, ceed, hex_diffusion);
+  expect_ours(path);
+  expect(fusion_is_on() || path.launches == 2, "ferroceed launched %d kernels", path.launches);
+}
+
 int main(int argc, char **argv) {
   if (argc != 2) die("usage: %s RESOURCE", argv[0]);
   void *driver = dlopen("libcuda.so.1", RTLD_NOW);
@@ -19,7 +25,7 @@ int main(int argc, char **argv) {
   MUST(init(0));
   MUST(create(&own, 0, 0));
   Ceed ceed = ceed_open(argv[1]);
-  expect(check_operator(ceed, ceed, hex_diffusion) == 2, "ferroceed did not answer both ways");
+  check(ceed);
   MUST(CeedDestroy(&ceed));
   MUST(get_current(&current));
   expect(current == own, "the context is no longer current");
@@ -29,7 +35,7 @@ int main(int argc, char **argv) {
   MUST(destroy(own));
   MUST(create(&own, 0, 0));
   ceed = ceed_open(argv[1]);
-  expect(check_operator(ceed, ceed, hex_diffusion) == 2, "ferroceed did not answer both ways");
+  check(ceed);
   MUST(CeedDestroy(&ceed));
   return test_exit_status();
 }

@@ -1,8 +1,10 @@
 // However this program was linked, ferroceed answers, and gen's answers stay right.
+// With GEN_IS_FUSED set, ferroceed came early enough to fuse gen's operators.
 #include "support/check_apply.h"
 #include "support/check_operator.h"
 #include "support/harness.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static void test(Ceed ceed) {
@@ -14,7 +16,8 @@ static void test(Ceed ceed) {
   const OperatorSpec spec = {"Poisson3DApply", "du", "dv", 6, {TENSOR, HEX, 2, 3, 1, LAGRANGE}, 0};
   Ceed gen = ceed_open(GPU_PREFIX "/gen");
   test_case("leaves gen's answers right");
-  check_operator(gen, gen, spec);
+  const Path path = check_operator(gen, gen, spec);
+  if (getenv("GEN_IS_FUSED")) expect_ours(path);
   test_case("lends gen a basis");
   check_operator(gen, ceed, spec);
   MUST(CeedDestroy(&gen));

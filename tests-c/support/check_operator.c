@@ -135,7 +135,7 @@ static void expect_close(const CeedScalar *result, const CeedScalar *expected, C
            i, result[i], expected[i], limit);
 }
 
-int check_operator(Ceed ceed, Ceed basis_ceed, OperatorSpec spec) {
+Path check_operator(Ceed ceed, Ceed basis_ceed, OperatorSpec spec) {
   Ceed stock = ceed_open("/cpu/self/ref/serial");
   Basis basis;
   MUST(basis_create(basis_ceed, spec.shape, &basis));
@@ -143,9 +143,9 @@ int check_operator(Ceed ceed, Ceed basis_ceed, OperatorSpec spec) {
   const Problem problem = problem_create(spec, &basis);
 
   CeedScalar *expected = evaluate(stock, &problem, &stock_basis);
-  const uint64_t before = plugin_launches();
+  const uint64_t launches = plugin_launches(), fused = plugin_fused_applies();
   CeedScalar *result = evaluate(ceed, &problem, &basis);
-  const int launches = plugin_launches() - before;
+  const Path path = {plugin_launches() - launches, plugin_fused_applies() - fused};
   if (expected && result)
     expect_close(result, expected, problem.mesh_nodes * spec.shape.num_comp, &basis);
 
@@ -155,5 +155,10 @@ int check_operator(Ceed ceed, Ceed basis_ceed, OperatorSpec spec) {
   MUST(CeedBasisDestroy(&basis.handle));
   MUST(CeedBasisDestroy(&stock_basis.handle));
   MUST(CeedDestroy(&stock));
-  return launches;
+  return path;
+}
+
+void expect_ours(Path path) {
+  expect(path.fused == fusion_is_on(), "%d applies ran fused", path.fused);
+  expect(path.launches >= (fusion_is_on() ? 1 : 2), "ferroceed launched %d kernels", path.launches);
 }
