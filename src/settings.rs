@@ -1,7 +1,7 @@
 //! The `FERROCEED_*` environment variables. Each is read once, when first needed; docs/settings.md
 //! lists them. An empty one counts as unset, and so does a wrong one, after a warning.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use once_cell::sync::Lazy;
 
@@ -47,14 +47,26 @@ pub fn cache_folder() -> Option<PathBuf> {
     let home = dirs::home_dir();
     let folder = match (choose(NAME, value(NAME), &[(true, ON), (false, OFF)]), value(NAME).map(PathBuf::from)) {
         (Ok(Some(false)), _) => None,
-        // Absolute, since the program may change its folder later.
-        (Err(_), Some(folder)) => match folder.strip_prefix("~") {
-            // Quotes, and job schedulers, keep the shell from expanding it.
-            Ok(rest) => std::path::absolute(home.as_ref()?.join(rest)).ok(),
-            Err(_) => std::path::absolute(&folder).ok(),
-        },
+        (Err(_), Some(folder)) => absolute(&folder),
         _ => default(),
     };
     // A missing home may be a mount that is not there yet, and is not ours to make.
     folder.filter(|folder| home.is_none_or(|home| !folder.starts_with(&home) || home.is_dir()))
+}
+
+/// The caches of others that the user has chosen to trust. There is no default.
+pub fn shared_cache_folders() -> Vec<PathBuf> {
+    const NAME: &str = "FERROCEED_SHARED_CACHE";
+    let list = value(NAME).filter(|_| choose(NAME, value(NAME), &[((), OFF)]).is_err()).unwrap_or_default();
+    // Unlike in PATH, an empty item is not the current folder: `absolute` refuses it.
+    std::env::split_paths(&list).filter_map(|folder| absolute(&folder)).collect()
+}
+
+/// The program may change its folder later.
+fn absolute(folder: &Path) -> Option<PathBuf> {
+    match folder.strip_prefix("~") {
+        // Quotes, and job schedulers, keep the shell from expanding it.
+        Ok(rest) => std::path::absolute(dirs::home_dir()?.join(rest)).ok(),
+        Err(_) => std::path::absolute(folder).ok(),
+    }
 }

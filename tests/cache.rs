@@ -2,6 +2,7 @@
 
 use std::cell::Cell;
 use std::fs::{self, File};
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Barrier, mpsc};
 use std::thread;
@@ -9,15 +10,20 @@ use std::time::{Duration, SystemTime};
 
 use ferroceed::device::{Header, Source};
 use ferroceed::error::Error;
-use ferroceed::jit::cache::{DiskCache, Key};
+use ferroceed::jit::cache::{DiskCache, Key, Label};
 use proptest::prelude::*;
 use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
+use sha2::{Digest, Sha256};
 
 const DAY: Duration = Duration::from_secs(24 * 3600);
 
 fn key(number: usize) -> Key {
     Key::new("compiler", &Source::new(number.to_string(), Vec::new()))
+}
+
+fn label() -> Label {
+    Label { kernel: "kern".into(), device: "d".into(), compiler: "cc".into() }
 }
 
 fn new_folder() -> (tempfile::TempDir, PathBuf) {
@@ -33,7 +39,7 @@ fn entry_path(folder: &Path, key: &Key) -> PathBuf {
 /// Whether getting `code` took a compile.
 fn compiles(cache: &DiskCache, key: &Key, code: &[u8]) -> bool {
     let compiled = Cell::new(false);
-    let found = cache.get(key, || {
+    let found = cache.get(key, &label(), || {
         compiled.set(true);
         Ok(code.to_vec())
     });
@@ -65,20 +71,78 @@ fn every_part_of_the_key_counts() {
 
 #[test]
 fn an_entry_is_laid_out_as_documented() {
-    let entry = key(0).encode(b"abc");
+    let entry = key(0).encode(&label(), b"abc");
     let hex = |bytes: &[u8]| bytes.iter().map(|byte| format!("{byte:02x}")).collect::<String>();
-    assert_eq!(entry[..16], *b"ferroceed\0\0\0\x01\0\0\0");
+    assert_eq!(entry[..16], *b"ferroceed\0\0\0\x02\0\0\0");
     assert_eq!(hex(&entry[16..48]), key(0).name());
-    // The first test vector of SHA-256.
-    assert_eq!(hex(&entry[48..80]), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
-    assert_eq!(entry[80..], *b"abc");
+    assert_eq!(entry[48..80], Sha256::digest(&entry[80..])[..]);
+    assert_eq!(entry[80..], *b"\x04\0\0\0\0\0\0\0kern\x01\0\0\0\0\0\0\0d\x02\0\0\0\0\0\0\0ccabc");
+}
+
+/// An entry for `key(0)` whose checksum is right.
+fn forged(version: u8, body: &[u8]) -> Vec<u8> {
+    let mut entry = [&key(0).encode(&label(), b"")[..48], &Sha256::digest(body), body].concat();
+    entry[12] = version;
+    entry
+}
+
+#[test]
+fn an_entry_of_another_version_is_listed_as_such_and_never_read() {
+    let (_parent, folder) = new_folder();
+    let cache = DiskCache::new(folder.clone());
+    assert!(compiles(&cache, &key(0), b"code"));
+    // Version 1 had only code here. This code would also pass for a label.
+    let body = &key(0).encode(&label(), b"code")[80..];
+    for (version, listed) in [(2, Ok(label())), (1, Err(ErrorKind::InvalidData)), (3, Err(ErrorKind::InvalidData))] {
+        fs::write(entry_path(&folder, &key(0)), forged(version, body)).unwrap();
+        assert_eq!(cache.list().unwrap()[0].label, listed);
+        assert_eq!(compiles(&cache, &key(0), b"code"), version != 2);
+    }
+}
+
+#[test]
+fn a_label_that_overruns_or_is_not_text_is_refused() {
+    let body = |length: u64, text: &[u8]| [&length.to_le_bytes(), text, &[0; 16]].concat();
+    assert!(key(0).decode(&forged(2, &body(1, b"k"))).is_some());
+    for body in [body(u64::MAX, b"k"), body(18, b"k"), body(2, b"k"), body(1, b"\xff"), Vec::new()] {
+        assert_eq!(key(0).decode(&forged(2, &body)), None, "{body:?}");
+    }
+}
+
+#[test]
+fn a_label_names_the_device_of_each_compiler() {
+    for (compiler, device) in [
+        ("NVRTC 13.0 -arch=sm_90 -std=c++17 --ptxas-options=-v -minimal", "sm_90"),
+        ("NVRTC 12.0 -arch=compute_90 -std=c++17", "compute_90"),
+        ("hipRTC 9.0 in /a -arch=b/l.so (1 bytes), --offload-arch=gfx90a:xnack- -std=c++17", "gfx90a:xnack-"),
+        ("g++ 12 -arch=other x86_64 -std=c++17 -DFERROCEED_EMULATOR -DFERROCEED_WARP_SIZE=32", "emulator"),
+    ] {
+        assert_eq!(Label::new(String::new(), compiler).device, device);
+    }
+}
+
+#[test]
+fn the_list_has_the_latest_use_first_and_is_not_a_use() {
+    let (_parent, folder) = new_folder();
+    let cache = DiskCache::new(folder.clone());
+    for (number, days) in [(0, 9), (1, 3), (2, 6)] {
+        assert!(compiles(&cache, &key(number), b"code"));
+        set_age(&entry_path(&folder, &key(number)), DAY * days);
+    }
+    let ages = || {
+        let days = |time: SystemTime| time.elapsed().unwrap().as_secs() / DAY.as_secs();
+        cache.list().unwrap().into_iter().map(|entry| (entry.key, days(entry.last_use))).collect::<Vec<_>>()
+    };
+    assert_eq!(ages(), [(key(1).name(), 3), (key(2).name(), 6), (key(0).name(), 9)]);
+    assert!(!compiles(&cache, &key(0), b"code"));
+    assert_eq!(ages(), [(key(0).name(), 0), (key(1).name(), 3), (key(2).name(), 6)]);
 }
 
 #[test]
 fn a_failed_compile_leaves_nothing() {
     let (_parent, folder) = new_folder();
     let error = Error::Compile("no".into());
-    assert_eq!(DiskCache::new(folder.clone()).get(&key(0), || Err(error.clone())), Err(error));
+    assert_eq!(DiskCache::new(folder.clone()).get(&key(0), &label(), || Err(error.clone())), Err(error));
     assert_eq!(fs::read_dir(folder).unwrap().count(), 0);
 }
 
@@ -147,7 +211,7 @@ fn a_stopped_compile_holds_nobody_up_for_good() {
     let turn = Barrier::new(2);
     thread::scope(|scope| {
         scope.spawn(|| {
-            holder.get(&key(0), || {
+            holder.get(&key(0), &label(), || {
                 turn.wait();
                 turn.wait();
                 Ok(b"code".to_vec())
@@ -169,13 +233,13 @@ fn waiters_compile_side_by_side_when_nothing_could_be_stored() {
     let both_compiling = Barrier::new(2);
     thread::scope(|scope| {
         let waiter = || {
-            cache.get(&key(0), || {
+            cache.get(&key(0), &label(), || {
                 both_compiling.wait();
                 started.send(()).unwrap();
                 Ok(Vec::new())
             })
         };
-        let first = cache.get(&key(0), || {
+        let first = cache.get(&key(0), &label(), || {
             scope.spawn(waiter);
             scope.spawn(waiter);
             // Until both have opened the lock that this one holds.

@@ -1,4 +1,4 @@
-//! A kernel's code: from the process's memory, the disk cache or the compiler.
+//! A kernel's code: from the process's memory, the disk caches or the compiler.
 
 use std::sync::Arc;
 use std::thread;
@@ -7,7 +7,7 @@ use std::time::Instant;
 use once_cell::sync::Lazy;
 
 use super::Spec;
-use super::cache::{DiskCache, Key};
+use super::cache::{DiskCache, Key, Label, SharedCache};
 use super::memo::Memo;
 use super::record::KernelRecord;
 use crate::device::Compiler;
@@ -20,6 +20,11 @@ static DISK: Lazy<Option<DiskCache>> = Lazy::new(|| {
     log::info(&folder.as_ref().map_or("disk cache: off".into(), |folder| format!("disk cache: {folder:?}")));
     folder.map(DiskCache::new)
 });
+static SHARED: Lazy<Vec<SharedCache>> = Lazy::new(|| {
+    let caches = SharedCache::named();
+    caches.iter().for_each(|cache| log::info(&format!("shared cache: {:?}", cache.folder)));
+    caches
+});
 
 /// A compiled kernel.
 pub struct Code {
@@ -28,7 +33,7 @@ pub struct Code {
 }
 
 impl Code {
-    /// Calls `before_compiling` if neither cache has it.
+    /// Calls `before_compiling` if no cache has it.
     pub fn obtain(compiler: &dyn Compiler, spec: &Spec, before_compiling: impl FnOnce()) -> Result<Arc<Self>> {
         let source = spec.source();
         let key = Key::new(compiler.identity(), &source);
@@ -42,9 +47,10 @@ impl Code {
                 compile_time = Some(start.elapsed());
                 Ok(compiled.code)
             };
-            let bytes = match &*DISK {
-                Some(disk) => disk.get(&key, compile),
-                None => compile(),
+            let bytes = match (SHARED.iter().find_map(|cache| cache.get(&key)), &*DISK) {
+                (Some(code), _) => Ok(code),
+                (None, Some(disk)) => disk.get(&key, &Label::new(spec.entry(), compiler.identity()), compile),
+                (None, None) => compile(),
             }?;
             Ok(Arc::new(Self { bytes, record: KernelRecord::new(spec.entry(), compile_time) }))
         })

@@ -15,11 +15,13 @@ Faster GPU bases for libCEED, inside unmodified programs.
 Usage:
   ferroceed run [--library FILE] -- PROGRAM [ARGUMENT...]
       Starts a program with the library preloaded.
-  ferroceed doctor [OPTION...] [PROGRAM | libceed.so]
+  ferroceed doctor [OPTION...] [PROGRAM | python | libceed.so]
       Checks that ferroceed can serve it on this machine, and says how to mend what is wrong.
       Exits with 0 if it can, 1 if there is a problem, and 3 if no apply could be tried.
-  ferroceed cache [clear] [--json]
-      Shows the cache of compiled kernels, or removes them.
+  ferroceed cache [list | clear] [--json]
+      Shows the cache of compiled kernels, lists them, or removes them.
+  ferroceed cache share FOLDER [--json]
+      Copies your kernels to a folder that others can name in FERROCEED_SHARED_CACHE.
   ferroceed --help | --version
 
 Options:
@@ -36,7 +38,9 @@ pub enum Request {
     Doctor(Options),
     Probe { question: probe::Question, libraries: Vec<PathBuf> },
     ShowCache { json: bool },
+    ListCache { json: bool },
     ClearCache { json: bool },
+    ShareCache { folder: PathBuf, json: bool },
 }
 
 pub fn parse(mut parser: Parser) -> Result<Request, Error> {
@@ -94,16 +98,24 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 }
 
 fn cache(mut parser: Parser) -> Result<Request, Error> {
-    let (mut clears, mut json) = (None, false);
+    let (mut action, mut folder, mut json) = (None, None, false);
     while let Some(argument) = parser.next()? {
         match argument {
             Short('h') | Long("help") => return Ok(Request::Help),
             Long("json") => json = true,
-            Value(action) if clears.is_none() && (action == "show" || action == "clear") => {
-                clears = Some(action == "clear");
+            Value(word)
+                if action.is_none() && ["show", "list", "clear", "share"].iter().any(|known| word == *known) =>
+            {
+                action = Some(word.string()?);
             }
+            Value(path) if action.as_deref() == Some("share") && folder.is_none() => folder = Some(path.into()),
             other => return Err(other.unexpected()),
         }
     }
-    Ok(if clears == Some(true) { Request::ClearCache { json } } else { Request::ShowCache { json } })
+    Ok(match action.as_deref() {
+        Some("list") => Request::ListCache { json },
+        Some("clear") => Request::ClearCache { json },
+        Some("share") => Request::ShareCache { folder: folder.ok_or("cache share needs a folder")?, json },
+        _ => Request::ShowCache { json },
+    })
 }

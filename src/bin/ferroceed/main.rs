@@ -24,6 +24,8 @@ fn main() -> ExitCode {
         Ok(Request::Doctor(options)) => doctor::run(&options),
         Ok(Request::Probe { question, libraries }) => doctor::probe::answer(&question, &libraries),
         Ok(Request::ShowCache { json }) => cache::show(json),
+        Ok(Request::ListCache { json }) => cache::list::list(json),
+        Ok(Request::ShareCache { folder, json }) => cache::share(&folder, json),
         Ok(Request::ClearCache { json }) => cache::clear(json),
         Err(error) => output::fail(&format!("{error}; try `ferroceed --help`"), WRONG_USAGE),
     }

@@ -16,9 +16,18 @@ pub fn print(text: &str, status: ExitCode) -> ExitCode {
 
 pub fn print_json(value: &impl Serialize, status: ExitCode) -> ExitCode {
     match serde_json::to_string_pretty(value) {
-        Ok(text) => print(&(text + "\n"), status),
+        Ok(text) => print(&(in_ascii(&text) + "\n"), status),
         Err(error) => fail(&format!("cannot write JSON: {error}"), 1),
     }
+}
+
+/// serde_json leaves alone the controls from DEL on, and the marks that turn text round. Terminals obey them.
+fn in_ascii(json: &str) -> String {
+    let escape = |unit| match u8::try_from(unit) {
+        Ok(byte @ ..0x7f) => char::from(byte).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    };
+    json.encode_utf16().map(escape).collect()
 }
 
 pub fn fail(why: &str, status: u8) -> ExitCode {

@@ -2,22 +2,28 @@
 
 mod entry;
 mod files;
+mod folder;
+mod label;
 mod lock;
 mod manage;
+mod shared;
 mod trim;
 
-use std::fs::{DirBuilder, File, Metadata};
-use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, MetadataExt};
-use std::path::PathBuf;
+use std::fs::{DirBuilder, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 pub use entry::Key;
+pub use folder::is_trusted;
+use folder::{Folder, Trust};
+pub use label::Label;
 use lock::Lock;
-pub use manage::{Cleared, Contents, Health};
+pub use manage::{Cleared, Contents, Health, Listed};
 use parking_lot::Mutex;
-use rustix::fs::{Mode, OFlags};
-use rustix::process::{Resource, geteuid, getrlimit};
+use rustix::process::{Resource, getrlimit};
+pub use shared::{Shared, SharedCache};
 
 use crate::error::Result;
 use crate::log;
@@ -25,6 +31,7 @@ use crate::log;
 const ENTRY_SUFFIX: &str = ".kernel";
 const LOCK_SUFFIX: &str = ".kernel-lock";
 const PARTIAL_SUFFIX: &str = ".kernel-part";
+const LIMIT: u64 = 256 << 20;
 
 /// A folder of compiled kernels.
 pub struct DiskCache {
@@ -40,59 +47,37 @@ pub struct DiskCache {
 impl DiskCache {
     /// Touches nothing yet.
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, limit: 256 << 20, patience: Duration::from_secs(30), room: Mutex::new(0) }
+        Self { folder, limit: LIMIT, patience: Duration::from_secs(30), room: Mutex::new(0) }
     }
 
     /// The code for `key`: from the folder, or else from `compile`, and then stored.
-    pub fn get(&self, key: &Key, compile: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
+    pub fn get(&self, key: &Key, label: &Label, compile: impl FnOnce() -> Result<Vec<u8>>) -> Result<Vec<u8>> {
         let Some(folder) = self.open_folder() else { return compile() };
-        if let Some(code) = self.read(&folder, key) {
+        if let Some(code) = read(&folder, key) {
             return Ok(code);
         }
         let _lock = Lock::wait_for(self.folder.join(key.name() + LOCK_SUFFIX), self.patience);
-        if let Some(code) = self.read(&folder, key) {
+        if let Some(code) = read(&folder, key) {
             return Ok(code);
         }
         let code = compile()?;
-        if let Err(error) = self.store(key, &key.encode(&code)) {
+        if let Err(error) = self.store(key, &key.encode(label, &code)) {
             log::info(&format!("cannot add to the cache in {:?}: {}", self.folder, error.kind()));
         }
         Ok(code)
     }
 
-    /// Entries are read through this handle, so that nobody can swap the folder after the check.
-    fn open_folder(&self) -> Option<File> {
-        let open = || {
-            DirBuilder::new().recursive(true).mode(0o700).create(&self.folder)?;
-            let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::CLOEXEC;
-            let folder = File::from(rustix::fs::open(&self.folder, flags, Mode::empty())?);
-            io::Result::Ok((is_trusted(&folder.metadata()?), folder))
-        };
-        match open() {
-            Ok((true, folder)) => return Some(folder),
-            Ok((false, _)) => log::warn(&format!(
+    fn open_folder(&self) -> Option<Folder> {
+        let made = DirBuilder::new().recursive(true).mode(0o700).create(&self.folder);
+        match made.and_then(|()| Folder::open(&self.folder, Trust::ThisUser)) {
+            Ok(Some(folder)) => return Some(folder),
+            Ok(None) => log::warn(&format!(
                 "other users can write to {:?}, so no kernels are cached; set FERROCEED_CACHE_DIR to a private folder",
                 self.folder
             )),
             Err(error) => log::info(&format!("cannot use the cache in {:?}: {}", self.folder, error.kind())),
         }
         None
-    }
-
-    fn read(&self, folder: &File, key: &Key) -> Option<Vec<u8>> {
-        const DAY: Duration = Duration::from_secs(24 * 3600);
-        // Without NONBLOCK, opening a pipe of this name would hang.
-        let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
-        let mut file = File::from(rustix::fs::openat(folder, key.name() + ENTRY_SUFFIX, flags, Mode::empty()).ok()?);
-        let status = file.metadata().ok().filter(|status| is_trusted(status) && status.len() <= self.limit)?;
-        let mut entry = vec![0; status.len() as usize];
-        file.read_exact(&mut entry).ok()?;
-        let code = key.decode(&entry)?.to_vec();
-        // The time marks it as used. Once a day spares the file server a write from every rank.
-        if status.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > DAY)) {
-            let _ = file.set_modified(SystemTime::now());
-        }
-        Some(code)
     }
 
     fn store(&self, key: &Key, entry: &[u8]) -> io::Result<()> {
@@ -109,17 +94,27 @@ impl DiskCache {
             }
             *room -= bytes;
         }
-        let name = key.name();
-        let mut file = tempfile::Builder::new().prefix(&name).suffix(PARTIAL_SUFFIX).tempfile_in(&self.folder)?;
-        // No sync: the checksum catches what a crash leaves behind.
-        file.write_all(entry)?;
-        file.persist(self.folder.join(name + ENTRY_SUFFIX))?;
-        Ok(())
+        write_entry(&self.folder, key, entry, None)
     }
 }
 
-/// Whether nobody but this user, or root, can write it. An access list that lets others write shows
-/// in the group's bits.
-fn is_trusted(status: &Metadata) -> bool {
-    [geteuid().as_raw(), 0].contains(&status.uid()) && status.mode() & 0o022 == 0
+fn read(folder: &Folder, key: &Key) -> Option<Vec<u8>> {
+    const DAY: Duration = Duration::from_secs(24 * 3600);
+    let entry = folder.read(key).ok()?;
+    // The time marks it as used. Once a day spares the file server a write from every rank.
+    if entry.file.metadata().ok()?.modified().is_ok_and(|time| time.elapsed().is_ok_and(|age| age > DAY)) {
+        let _ = entry.file.set_modified(SystemTime::now());
+    }
+    Some(entry.code)
+}
+
+/// Without a mode, it is private.
+fn write_entry(folder: &Path, key: &Key, entry: &[u8], mode: Option<u32>) -> io::Result<()> {
+    let name = key.name();
+    let mut file = tempfile::Builder::new().prefix(&name).suffix(PARTIAL_SUFFIX).tempfile_in(folder)?;
+    // No sync: the checksum catches what a crash leaves behind.
+    file.write_all(entry)?;
+    mode.map_or(Ok(()), |mode| file.as_file().set_permissions(Permissions::from_mode(mode)))?;
+    file.persist(folder.join(name + ENTRY_SUFFIX))?;
+    Ok(())
 }

@@ -64,7 +64,7 @@ fn examine(options: &Options) -> Report {
     }
     let compiler = asker.ask(&Question::EmulatorCompiler, None).answer;
     report.compilers.push(Compiler::new("emulator", compiler));
-    if let Some((fault, remedy)) = report.cache.fault.clone().zip(report.cache.remedy) {
+    for (fault, remedy) in report.cache.troubles() {
         report.note(Finding::warning(fault, remedy));
     }
     if report.host.is_some() {

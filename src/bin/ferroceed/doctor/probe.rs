@@ -47,7 +47,8 @@ impl Asker {
         let mut command = Command::new("/proc/self/exe");
         command.arg(COMMAND).arg(serde_json::json!(question).to_string()).args(&self.libraries);
         // Without a cache, the compiler is put to the test, and nothing is left behind.
-        command.envs([("FERROCEED_CACHE_DIR", "off"), ("FERROCEED_LOG", "info"), ("CEED_ERROR_HANDLER", "exit")]);
+        command.envs([("FERROCEED_CACHE_DIR", "off"), ("FERROCEED_SHARED_CACHE", "off")]);
+        command.envs([("FERROCEED_LOG", "info"), ("CEED_ERROR_HANDLER", "exit")]);
         command.envs(preloaded.map(|library| ("LD_PRELOAD", preload::list_with(library))));
         let ended = child::supervise(&mut command, self.timeout);
 

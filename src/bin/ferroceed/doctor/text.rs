@@ -12,7 +12,7 @@ impl fmt::Display for Report {
         section(out, "libCEED", self.host.as_ref().map_or(vec!["none that can be served".into()], host))?;
         section(out, "Devices", self.device_lines())?;
         section(out, "Compilers", self.compiler_lines())?;
-        section(out, "Cache", [self.cache.to_string()])?;
+        section(out, "Cache", self.cache.to_string().lines().map(String::from))?;
         section(out, "Settings", self.environment.iter().map(|(name, value)| format!("{name}={value}")))?;
         section(out, "Applies", self.apply_lines())?;
         for finding in &self.findings {
