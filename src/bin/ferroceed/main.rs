@@ -2,6 +2,7 @@
 
 mod arguments;
 mod binary;
+mod bundle;
 mod cache;
 mod doctor;
 mod output;

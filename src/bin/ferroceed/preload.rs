@@ -5,6 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use crate::binary::Binary;
+use crate::bundle;
 
 /// A function that only the library has.
 pub const LAUNCH_COUNT: &str = "FerroceedGetLaunchCount";
@@ -37,7 +38,8 @@ fn installed_library() -> Result<PathBuf, String> {
     let multiarch = format!("lib/{}-linux-gnu", std::env::consts::ARCH);
     let folders = [beside.into(), prefix.join("lib"), prefix.join("lib64"), prefix.join(multiarch)];
     let found = folders.iter().flat_map(|folder| NAMES.map(|name| folder.join(name))).find(|path| path.is_file());
-    found.ok_or_else(|| format!("libferroceed.so is in none of {folders:?}; name it with --library"))
+    let missing = |why| format!("libferroceed.so is in none of {folders:?}, and {why}; or name it with --library");
+    found.map_or_else(|| bundle::unpack().map_err(missing), Ok)
 }
 
 fn check_name(library: &Path) -> Result<(), String> {

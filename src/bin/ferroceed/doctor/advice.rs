@@ -1,6 +1,7 @@
 //! How to mend each kind of fault. Loaders and drivers give us only text, so words in it pick the remedy.
 
-pub const NAME_A_TARGET: &str = "name the compiled program, or the libceed.so that it uses: ferroceed doctor ./app";
+pub const NAME_A_TARGET: &str =
+    "name the compiled program, your Python, or the libceed.so that it uses: ferroceed doctor ./app";
 pub const REPORT_IT: &str = "report it with the output of `ferroceed doctor --json`; \
                              FERROCEED_DISABLE=1 gives you libCEED's own backends meanwhile";
 

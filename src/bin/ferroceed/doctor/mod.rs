@@ -3,13 +3,14 @@
 mod advice;
 mod child;
 pub mod probe;
+mod python;
 mod report;
 mod target;
 mod text;
 mod trial;
 
 use std::collections::BTreeMap;
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::time::Duration;
@@ -20,6 +21,8 @@ use report::{Apply, Compiler, Finding, Gpus, Outcome, Report, Severity, Verdict}
 use trial::Trial;
 
 use crate::{cache, output, preload};
+
+const NO_LIBCEED: &str = "the loader finds no libceed.so";
 
 pub struct Options {
     pub target: Option<OsString>,
@@ -103,24 +106,16 @@ impl Report {
     /// Later steps load a sound libCEED too, since it decides which driver and compiler a program gets.
     fn examine_host(&mut self, options: &Options) -> Asker {
         let timeout = options.timeout;
-        let found = target::resolve(options.target.as_deref(), timeout).and_then(|libraries| {
-            let asker = Asker { libraries, timeout };
-            match asker.ask::<report::Host>(&Question::Host, None).answer {
-                Ok(host) => Ok((host, asker)),
-                Err(why) if why.starts_with(&format!("{}: cannot open", target::ANY_LIBCEED)) => {
-                    let finding = Finding::unchecked("the loader finds no libceed.so", advice::NAME_A_TARGET);
-                    Err(if options.target.is_some() {
-                        Finding { severity: Severity::Problem, ..finding }
-                    } else {
-                        finding
-                    })
-                }
-                Err(why) => {
-                    let libceed = asker.libraries.last().cloned().unwrap_or_default();
-                    Err(Finding::problem(format!("cannot use {libceed:?}: {why}"), advice::for_host(&why)))
-                }
+        let find = |target: Option<&OsStr>| load_host(Asker { libraries: target::resolve(target, timeout)?, timeout });
+        let found = match find(options.target.as_deref()) {
+            Err(finding) if finding.what == NO_LIBCEED && options.target.is_some() => {
+                Err(Finding { severity: Severity::Problem, ..finding })
             }
-        });
+            Err(finding) if finding.what == NO_LIBCEED => {
+                python::module(None, timeout).map_or(Err(finding), |module| find(Some(module.as_os_str())))
+            }
+            found => found,
+        };
         match found {
             Ok((host, asker)) => {
                 if host.vendors.is_empty() {
@@ -199,6 +194,19 @@ impl Report {
         let severity = if is_needed { Severity::Problem } else { Severity::Warning };
         self.note(Finding { severity, what: format!("{resource}: {reason}"), remedy: advice::for_apply(&reason) });
         Outcome::Failed { reason }
+    }
+}
+
+fn load_host(asker: Asker) -> Result<(report::Host, Asker), Finding> {
+    match asker.ask(&Question::Host, None).answer {
+        Ok(host) => Ok((host, asker)),
+        Err(why) if why.starts_with(&format!("{}: cannot open", target::ANY_LIBCEED)) => {
+            Err(Finding::unchecked(NO_LIBCEED, advice::NAME_A_TARGET))
+        }
+        Err(why) => {
+            let libceed = asker.libraries.last().cloned().unwrap_or_default();
+            Err(Finding::problem(format!("cannot use {libceed:?}: {why}"), advice::for_host(&why)))
+        }
     }
 }
 

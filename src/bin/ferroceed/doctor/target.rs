@@ -10,7 +10,7 @@ use std::time::Duration;
 use itertools::Itertools;
 
 use super::report::Finding;
-use super::{advice, child};
+use super::{advice, child, python};
 use crate::binary::{self, Binary, Holds, LINK_THE_ARCHIVE};
 
 /// The name that is left to the loader's own search.
@@ -26,6 +26,8 @@ pub fn resolve(target: Option<&OsStr>, timeout: Duration) -> Result<Vec<PathBuf>
     let source = if target.is_none() { "CEED_DIR is wrong: " } else { "" };
     let unusable = |why| Finding::problem(format!("{source}{why}"), advice::NAME_A_TARGET);
     let path = locate(name).map_err(unusable)?;
+    // Before scripts: pyenv's `python` is one.
+    let path = if python::is_python(&path) { python::module(Some(&path), timeout)? } else { path };
     if binary::is_script(&path) {
         return Err(Finding::unchecked(format!("{path:?} is a script, which `run` can start"), advice::NAME_A_TARGET));
     }
@@ -43,7 +45,7 @@ pub fn resolve(target: Option<&OsStr>, timeout: Duration) -> Result<Vec<PathBuf>
         Some((library, holds)) => Err(is_static(library, holds)),
         None => Err(Finding::unchecked(
             format!("{path:?} links no libCEED"),
-            "if it opens one as it runs, as Python and Julia do, name that libceed.so instead",
+            "if it opens one as it runs, as Julia does, name that libceed.so instead",
         )),
     }
 }
