@@ -41,7 +41,7 @@ if(FERROCEED_INSTALL)
   install(FILES "${tree}/include/ferroceed.h" DESTINATION include)
   install(FILES "${tree}/lib/pkgconfig/ferroceed.pc" "${tree}/lib/pkgconfig/ferroceed-static.pc"
     DESTINATION lib/pkgconfig)
-  foreach(folder IN ITEMS lib/cmake share/doc)
+  foreach(folder IN ITEMS lib/cmake share/doc share/modulefiles)
     install(DIRECTORY "${tree}/${folder}/ferroceed" DESTINATION ${folder})
   endforeach()
 endif()

@@ -3,6 +3,9 @@
 # make install  both libraries, the header, the command, and files for pkg-config and CMake
 # make uninstall
 # make dist     the same files, as a relocatable archive in BUILD
+# make wheel    a Python wheel in BUILD, with the library and the command
+# make dist-source
+#               the sources with their crates, and a Spack repository, in BUILD/source
 # make demo     a Poisson solve with the library preloaded
 # make test     the Rust tests, then test-c
 # make test-c   the C suite and the examples (settings in makefiles/checks.mk)
@@ -14,6 +17,7 @@
 # PREFIX         where to install; /usr/local unless set
 # DESTDIR        goes before PREFIX, to stage a package
 # BUILD          where outputs go
+# GLIBC          the oldest glibc for dist and wheel: 2.28 unless set, or host for this machine's
 # FERROCEED_LIB  a libferroceed.so to use instead of running cargo
 # CEED_DIR       a libCEED that is already built; otherwise libCEED 0.12.0 is built here
 # CEED_SRC       the sources for that, if cargo should not fetch them
@@ -28,9 +32,10 @@ PREFIX ?= $(or $(prefix),/usr/local)
 BUILD ?= build
 PRECISION ?= f64
 CARGO ?= cargo
+GLIBC = 2.28
 CFLAGS ?= -O2 -g
 
-.PHONY: all static install uninstall dist demo test test-c bench bench-startup lint-c clean FORCE
+.PHONY: all static install uninstall dist wheel dist-source demo test test-c bench bench-startup lint-c clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SUFFIXES:
@@ -45,15 +50,17 @@ static:
 # Through the environment, so that the shell never reads a path as code.
 install uninstall: override export FOLDER = $(PREFIX)
 install uninstall: override export STAGE = $(DESTDIR)
-dist: override export FOLDER = $(BUILD)
-install uninstall dist: export CARGO := $(CARGO)
+dist wheel: override export FOLDER = $(BUILD)
+dist-source: override export FOLDER = $(BUILD)/source
+dist wheel: export GLIBC := $(GLIBC)
+install uninstall dist wheel dist-source: export CARGO := $(CARGO)
 install uninstall:
 	@packaging/$@.sh "$$FOLDER" "$$STAGE"
-dist:
-	@packaging/dist.sh "$$FOLDER"
+dist wheel dist-source:
+	@packaging/$@.sh "$$FOLDER"
 
 # The goals above take no notice of a CEED_DIR or a toolkit that the user's environment may name.
-ifneq ($(filter-out all static install uninstall dist,$(MAKECMDGOALS)),)
+ifneq ($(filter-out all static install uninstall dist wheel dist-source,$(MAKECMDGOALS)),)
   SYNTAX := ' " ` ; & | < > ( ) * ? $$ \# \ : ,
   fault_in = $(if $(word 2,$1),a space,$(firstword $(foreach mark,$(SYNTAX),$(findstring $(mark),$1))))
   $(foreach path,CURDIR BUILD FERROCEED_LIB CEED_DIR CEED_SRC CUDA_DIR ROCM_DIR,$(if $(call fault_in,$($(path))), \

@@ -8,18 +8,13 @@ set -eu
 prefix=$(staged_prefix "$@")
 umask 022
 
-command -v "$cargo" >/dev/null ||
-  die "$cargo was not found: ferroceed needs Rust to build. Under sudo, see docs/install.md."
+need_cargo "Under sudo, see docs/install.md."
 # Before the build, which takes minutes.
 { mkdir -p "$prefix/lib" && [ -w "$prefix/lib" ]; } ||
   die "cannot write to $prefix/lib: name a folder of your own, as in make install PREFIX=\$HOME/.local"
 
-# A folder of its own, since target/release holds the library without a soname.
-target=${CARGO_TARGET_DIR:-$root/target}/install
-built=$target/${CARGO_BUILD_TARGET:+$CARGO_BUILD_TARGET/}release
-build() { "$cargo" "$@" --release --locked --manifest-path "$root/Cargo.toml" --target-dir "$target"; }
-(export FERROCEED_SONAME="$soname" && build build)
-build rustc --lib --features static --crate-type staticlib
+build_shared
+build_static
 
 # Usage: put MODE SOURCE DESTINATION
 # A file that is unchanged keeps its time, so that nothing is linked again.
@@ -35,10 +30,11 @@ put 644 "$root/include/ferroceed.h" include/ferroceed.h
 filled=$(mktemp)
 trap 'rm -f "$filled"' EXIT
 cd "$root/packaging"
-for file in *.pc cmake/*.cmake; do
+for file in *.pc *.tcl cmake/*.cmake; do
   sed "s/@VERSION@/$version/" "$file" >"$filled"
   case $file in
     *.pc) put 644 "$filled" "lib/pkgconfig/$file" ;;
+    *.tcl) put 644 "$filled" "$modulefile" ;;
     *) put 644 "$filled" "lib/cmake/ferroceed/${file#cmake/}" ;;
   esac
 done

@@ -9,7 +9,9 @@ prefix=$(staged_prefix "$@")
 [ -e "$prefix/lib/$library" ] || die "ferroceed $version is not installed in $prefix"
 cd "$prefix"
 documents | while read -r file; do rm -f "$docs/$file"; done
-rm -rf lib/cmake/ferroceed "$docs/CRATES" "$docs/licenses"
-[ ! -d "$docs" ] || find "$docs" -type d -empty -delete
+rm -rf lib/cmake/ferroceed "$docs/CRATES" "$docs/licenses" "$modulefile"
+for folder in "$docs" "${modulefile%/*}"; do
+  [ ! -d "$folder" ] || find "$folder" -type d -empty -delete
+done
 rm -f bin/ferroceed include/ferroceed.h lib/pkgconfig/ferroceed.pc lib/pkgconfig/ferroceed-static.pc \
   lib/libferroceed.a lib/libferroceed.so "lib/$soname" "lib/$library"

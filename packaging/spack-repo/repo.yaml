@@ -1,0 +1,3 @@
+repo:
+  namespace: ferroceed
+  api: v2.0
