@@ -11,12 +11,20 @@ libceed=${CEED_DIR:-$checkout/build/libceed-f64-cpu}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 export FERROCEED_CACHE_DIR=$checkout/build/cache
-unset CEED_DIR PREFIX DESTDIR LD_LIBRARY_PATH PKG_CONFIG_PATH FERROCEED_DISABLE
+version=$(sed -n '/^version = /{s/.*"\(.*\)"/\1/p;q;}' Cargo.toml)
+# A command that misses its installed library must fail, and not unpack its own copy.
+export XDG_DATA_HOME=/dev/null
+unset FERROCEED_SHARED_CACHE CEED_DIR PREFIX DESTDIR LD_LIBRARY_PATH PKG_CONFIG_PATH FERROCEED_DISABLE
 
 fail() {
   echo "FAIL: $*" >&2
   exit 1
 }
+
+# Usage: in_turn COMMAND...
+# Two steps run at once, and apt does not wait for its lock.
+mkdir -p "$work"
+in_turn() (flock 9 && "$@") 9>"$work/apt.lock"
 
 # Usage: quietly COMMAND...
 quietly() { "$@" >"$scratch/output" 2>&1 || fail "$* said: $(cat "$scratch/output")"; }
@@ -52,6 +60,24 @@ reuse_release_build() {
   fi
 }
 
+# Usage: share_dependencies CARGO_TARGET_DIR
+# For a build from a clone under $scratch. ferroceed itself is built anew, since the clone's files are newer, and
+# without optimisation, to save time.
+unoptimised='profile.release.package.ferroceed.opt-level = 0'
+share_dependencies() {
+  mkdir -p "$1" "$scratch/.cargo"
+  cp -a "$target/install" "$1"
+  echo "$unoptimised" >"$scratch/.cargo/config.toml"
+}
+
+# Makes $repository, of the files as they are now, committed or not.
+snapshot() {
+  repository=$scratch/ferroceed-$$.git
+  git init -q --bare -b main "$repository"
+  git --git-dir="$repository" --work-tree=. add -A
+  git --git-dir="$repository" --work-tree=. -c user.name=CI -c user.email=ci@localhost commit -q -m Snapshot
+}
+
 # One prefix with libceed.so, and one with libceed.a.
 lay_out_libceeds() {
   [ -f "$libceed/lib/libceed.so" ] || make -s -j"$(nproc)" HAS_GPU=0 "$libceed/lib/libceed.so"
@@ -66,7 +92,7 @@ lay_out_libceeds() {
 
 # For the jobs that install ferroceed.
 prepare() {
-  hash cmake pkg-config 2>/dev/null || install_packages cmake pkgconf
+  hash cmake pkg-config 2>/dev/null || in_turn install_packages cmake pkgconf
   lay_out_libceeds
   cp -R tests-c/package "$scratch/user"
   reuse_release_build

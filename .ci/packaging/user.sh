@@ -3,12 +3,26 @@
 . .ci/packaging/common.sh
 
 # Usage: served COMMAND...
-# Only ferroceed has this resource.
+# Every way to install ends here. The command applies an operator, on a resource that only ferroceed has, and the
+# log must show that one of these kernels was launched.
+kernels='ferroceed_'
 served() {
-  quietly env -C "$scratch" "$@" /cpu/self/ferroceed
-  said "libCEED resource: /cpu/self/ferroceed"
+  quietly env -C "$scratch" FERROCEED_LOG=info "$@" /cpu/self/ferroceed
   said "The result is right."
-  echo "PASS: ferroceed serves ${*//$scratch\//}"
+  grep -Eq "^ferroceed: +[1-9][0-9]* .* $kernels" "$scratch/output" ||
+    fail "$* launched no kernel named $kernels...: $(cat "$scratch/output")"
+  echo "PASS: ferroceed serves ${label:-${*//$scratch\//}}"
+}
+
+# Usage: as LABEL served COMMAND...
+as() { label=$1 "${@:2}"; }
+
+# Usage: build_unmodified [OPTION...]
+# $scratch/unmodified is an example that links libCEED alone.
+# shellcheck disable=SC2120
+build_unmodified() {
+  cc -D_GNU_SOURCE examples/curl_curl.c "$@" -I"$scratch/shared/include" -L"$scratch/shared/lib" \
+    -Wl,-rpath,"$scratch/shared/lib" -lceed -lm -ldl -o "$scratch/unmodified"
 }
 
 # Usage: needs PROGRAM PATTERN

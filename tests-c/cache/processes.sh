@@ -10,7 +10,7 @@ trap 'rm -rf "$scratch"' EXIT
 cache=$scratch/cache
 export REAL_CXX="${CXX:-c++}" COMPILES="$scratch/compiles" TMPDIR="$scratch" HOME="$scratch/home"
 export CXX="$PWD/tests-c/cache/counting-c++.sh" FERROCEED_CACHE_DIR="$cache"
-unset XDG_CACHE_HOME
+unset XDG_CACHE_HOME FERROCEED_SHARED_CACHE
 cd "$scratch" || exit 2
 
 run() {

@@ -6,8 +6,8 @@ ferroceed=$(realpath "$1")
 library=$(dirname "$ferroceed")/libferroceed.so
 scratch=$(realpath "$(mktemp -d)")
 trap 'rm -rf "$scratch"' EXIT
-unset LD_PRELOAD CEED_DIR
-export FERROCEED_CACHE_DIR="$scratch/cache"
+unset LD_PRELOAD CEED_DIR FERROCEED_SHARED_CACHE
+export FERROCEED_CACHE_DIR="$scratch/cache" XDG_DATA_HOME="$scratch/data"
 
 # Usage: check NAME STATUS PATTERN COMMAND...
 # The pattern is for all that the command prints.

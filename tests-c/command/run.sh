@@ -61,7 +61,20 @@ for place in lib/libferroceed.so.0 lib64/libferroceed.so; do
   check "a link to the command finds $place" 0 "$prefix/$place" "$scratch/link" run printenv LD_PRELOAD
 done
 rm "$prefix/$place"
-check "a missing library" 125 "ferroceed: libferroceed.so is in none of*" "$scratch/link" run true
+alone() { "$scratch/link" run -- "$@"; }
+for _ in $(seq 16); do alone "$programs/shared" $emulator & done >"$scratch/ranks" 2>&1
+wait
+copy=$(alone printenv LD_PRELOAD)
+report "with no library, 16 ranks at once unpack the command's copy" "$(grep -cx $emulator "$scratch/ranks")" 16
+report "into one file" "$(find "$XDG_DATA_HOME" -type f)" "$copy"
+check "which is the library" 0 "" cmp "$copy" "$library"
+truncate -s 5000 "$copy"
+check "a damaged copy is replaced" 0 $emulator alone "$programs/shared" $emulator
+chmod g+w "$XDG_DATA_HOME/ferroceed"
+check "one that others could replace is refused" 125 "*other users can write to it*XDG_DATA_HOME*" alone true
+check "a missing library, and no place for the copy" 125 "ferroceed: libferroceed.so is in none of*XDG_DATA_HOME*--library" \
+  env XDG_DATA_HOME=/dev/null "$scratch/link" run true
+check "a missing home is not made for it" 125 "*no home folder*" env XDG_DATA_HOME= HOME="$scratch/absent" "$scratch/link" run true
 check "a wrong library" 125 "*is not libferroceed.so" "$ferroceed" run --library "$programs/libthrough.so" true
 check "a file that is no library" 125 "*nor a shared library" "$ferroceed" run --library Cargo.toml true
 for fault in "a space" a:colon; do

@@ -1,4 +1,4 @@
-"""A program on Python's libceed wheel. Usage: helmholtz.py RESOURCE RESULTS.npz
+"""A program on Python's libceed wheel. Usage: helmholtz.py RESOURCE [RESULTS.npz]
 
 It solves (K + M) u = M f on a bent cube of hexahedra, and knows nothing of ferroceed.
 """
@@ -82,10 +82,17 @@ def solve(stiffness: Form, mass: Form, load: Values, tolerance: float) -> Values
     raise RuntimeError("conjugate gradients did not converge")
 
 
-def main(resource: str, results: str) -> None:
+def main(resource: str, results: str = "") -> None:
     ceed = libceed.Ceed(resource)
     mass = Form(ceed, "Mass3DBuild", "MassApply", 1, ["u", "v"])
     stiffness = Form(ceed, "Poisson3DBuild", "Poisson3DApply", 6, ["du", "dv"])
+    # The gradient of x has length 1, so both of these are the volume.
+    x, one = coordinates()[0], np.ones(NUM_NODES)
+    np.testing.assert_allclose(x @ stiffness(x), one @ mass(one), rtol=1e-13)
+    assert 0.9 < one @ mass(one) < 1.1
+    print("The result is right.")
+    if not results:
+        return
     f = np.random.default_rng(1).uniform(-1, 1, NUM_NODES)
     solution = solve(stiffness, mass, mass(f), tolerance=1e-13)
     np.savez(results, mass=mass(f), stiffness=stiffness(f), solution=solution)
