@@ -17,7 +17,10 @@ entries=$(find "$folder" -type f | wc -l) bytes=$(cat "$folder"/* | wc -c)
 check "a program fills it" 0 "" test "$entries" -gt 1
 check "which shows" 0 "*\"entries\": $entries,*\"bytes\": $bytes,*" cache show --json
 # Usage: listed EXPRESSION
-listed() { cache list --json | python3 -c 'import json, sys; ks = json.load(sys.stdin)[0]["kernels"]; print(eval(sys.argv[1]))' "$1"; }
+listed() {
+  cache list --json |
+    python3 -c 'import json, sys; ks = json.load(sys.stdin)[0]["kernels"]; print(eval(sys.argv[1]))' "$1"
+}
 compiler=$("${CXX:-c++}" --version | head -n 1)
 check "the list has each kernel" 0 "$folder: $entries kernels*kernel  *device  *compiler  *size  last use
   ferroceed_*  emulator  $compiler* KiB  today*" cache list

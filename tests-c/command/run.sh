@@ -72,9 +72,11 @@ truncate -s 5000 "$copy"
 check "a damaged copy is replaced" 0 $emulator alone "$programs/shared" $emulator
 chmod g+w "$XDG_DATA_HOME/ferroceed"
 check "one that others could replace is refused" 125 "*other users can write to it*XDG_DATA_HOME*" alone true
-check "a missing library, and no place for the copy" 125 "ferroceed: libferroceed.so is in none of*XDG_DATA_HOME*--library" \
+check "a missing library, and no place for the copy" 125 \
+  "ferroceed: libferroceed.so is in none of*XDG_DATA_HOME*--library" \
   env XDG_DATA_HOME=/dev/null "$scratch/link" run true
-check "a missing home is not made for it" 125 "*no home folder*" env XDG_DATA_HOME= HOME="$scratch/absent" "$scratch/link" run true
+check "a missing home is not made for it" 125 "*no home folder*" \
+  env XDG_DATA_HOME= HOME="$scratch/absent" "$scratch/link" run true
 check "a wrong library" 125 "*is not libferroceed.so" "$ferroceed" run --library "$programs/libthrough.so" true
 check "a file that is no library" 125 "*nor a shared library" "$ferroceed" run --library Cargo.toml true
 for fault in "a space" a:colon; do
