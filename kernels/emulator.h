@@ -67,6 +67,11 @@ inline void atomic_add(Scalar *to, Scalar value) {
   while (!__atomic_compare_exchange(to, &seen, &sum, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
 }
 
+template <class Value>
+inline Value load_once(const Value *address) {
+  return *address;
+}
+inline void load_now(int) {}
 inline void prefetch(const void *, unsigned) {}
 
 // Calls a QFunction of the program's for one point, on the program's own stack.

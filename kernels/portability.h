@@ -9,6 +9,7 @@
 //   atomic_add                         to global memory
 //   prefetch                           asks for a run of global memory to be brought to the L2 cache
 //   mma_*, mfma_*                      FP64 matrix instructions; layouts are in stages/units.h
+//   load_once, load_now                change no value, but when and how a load is made
 //   Global<T>                          a pointer to global memory, among the arguments
 //   reread, compute_now                change no value, and keep AMD's compiler from spilling
 #pragma once
@@ -81,6 +82,23 @@ FERROCEED_FN Value load_constant(const Value *address) {
 template <class Scalar>
 FERROCEED_FN void atomic_add(Scalar *to, Scalar value) {
   atomicAdd(to, value);
+}
+
+// For values that are read once, which should not push others out of the caches.
+template <class Value>
+FERROCEED_FN Value load_once(const Value *address) {
+#if defined(__CUDA_ARCH__)
+  return __ldcs(address);
+#else
+  return *address;
+#endif
+}
+
+// NVIDIA's compiler would move a load down to the branch that uses it, and then wait for it there.
+FERROCEED_FN void load_now([[maybe_unused]] int value) {
+#if defined(__CUDA_ARCH__)
+  asm volatile("" ::"r"(value));
+#endif
 }
 
 FERROCEED_FN void prefetch([[maybe_unused]] const void *start, [[maybe_unused]] unsigned bytes) {

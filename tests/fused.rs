@@ -6,11 +6,11 @@ mod common;
 use std::sync::Arc;
 
 use common::operators::{Meshes, Orient, field, weights};
-use common::{gauss_like_basis, lagrange_basis, random_basis};
+use common::{dense_hexahedron, gauss_like_basis, lagrange_basis, random_basis};
 use fastrand::Rng;
 use ferroceed::device::Limits;
 use ferroceed::device::emulator::Order;
-use ferroceed::element::{Definition, Mode, Space};
+use ferroceed::element::{Definition, Kronecker, Matrix, Mode, Space};
 use ferroceed::error::Error;
 use ferroceed::operator::plan::Layout;
 use ferroceed::operator::{self, Description, Field, Orientation, QFunction, Restriction, Sums, View};
@@ -22,6 +22,7 @@ enum Bases {
     Dense,
     Mixed,
     AtPoints,
+    Hexahedra,
 }
 
 struct Case {
@@ -38,6 +39,13 @@ impl Case {
         let Self { precision, dim, q, .. } = *self;
         let (random, is_dense) = (&mut self.random, self.bases == Bases::Dense);
         let comps = random.choice([1, 1, 2, 3]).unwrap();
+        if self.bases == Bases::Hexahedra && random.u8(..5) > 0 {
+            let (space, degree) = (
+                random.choice([Space::H1, Space::Hdiv, Space::Hcurl, Space::Hcurl]).unwrap(),
+                random.usize(2..=q.min(3)),
+            );
+            return Arc::new(dense_hexahedron(random, space, precision, comps.min(2), degree, q));
+        }
         if is_dense || self.bases == Bases::Mixed && random.bool() {
             let (space, most) =
                 (random.choice([Space::H1, Space::Hdiv, Space::Hcurl]).unwrap(), random.choice([3, 25, 130]).unwrap());
@@ -128,12 +136,13 @@ impl Case {
         match &mut layout {
             Layout::Pointwise => {}
             Layout::Tensor(layout) => {
+                layout.merges = random.bool();
                 (layout.by_planes, layout.loads_early) = (random.bool(), layout.by_columns && random.bool())
             }
             Layout::Dense(layout) => {
                 (layout.row_warps, layout.point_warps, layout.row_tiles) =
                     (random.usize(1..3), random.usize(1..4), random.usize(1..3));
-                layout.stages_matrices = random.bool();
+                (layout.stages_matrices, layout.merges) = (random.bool(), random.bool());
             }
             Layout::Points(layout) => (layout.pieces, layout.sums) = (random.usize(1..9), random.usize(1..40)),
         }
@@ -153,10 +162,15 @@ fn check_random_operators(bases: Bases, expected: &[&str]) {
         let precision = if random.u8(..4) == 0 { Precision::Single } else { Precision::Double };
         let dim = random.choice([1, 2, 3, 3]).unwrap();
         let q = random.usize(1..=if bases == Bases::Dense { 40 } else { [12, 8, 5][dim - 1] });
+        let (dim, q) = if bases == Bases::Hexahedra { (3, 3 + q % 2) } else { (dim, q) };
         let mut case = Case { meshes: Meshes::new(limits.clone(), order), random, precision, bases, dim, q };
         let description = case.description();
         let candidates = operator::candidates(&description, &limits, &case.meshes.jit).unwrap();
-        let Some((layout, spec)) = case.random.choice(candidates) else { continue };
+        let Some((layout, spec)) =
+            case.random.choice(candidates.into_iter().take(if bases == Bases::Hexahedra { 1 } else { 3 }))
+        else {
+            continue;
+        };
         let layout = if case.random.bool() { case.vary(layout) } else { layout };
         match operator::self_check(&description, &layout, &spec.entry(), &case.meshes.jit) {
             Err(Error::Declined { .. }) => {}
@@ -190,4 +204,35 @@ fn mixed_bases() {
 #[test]
 fn arbitrary_points() {
     check_random_operators(Bases::AtPoints, &["OperatorPoints"]);
+}
+
+#[test]
+fn dense_hexahedra() {
+    check_random_operators(Bases::Hexahedra, &["_factored"]);
+}
+
+#[test]
+fn a_hexahedron_has_factors_only_if_every_entry_agrees() {
+    let random = &mut Rng::with_seed(0);
+    for (space, degree, precision) in
+        itertools::iproduct!([Space::Hcurl, Space::Hdiv], 1..=6, [Precision::Single, Precision::Double])
+    {
+        let mut basis = dense_hexahedron(random, space, precision, 1, degree, degree + 1);
+        for matrix in [&mut basis.interp, &mut basis.derivative].into_iter().flatten() {
+            *matrix =
+                Matrix::new(matrix.rows(), matrix.columns(), precision.decode(&precision.encode(matrix.entries())));
+        }
+        assert!(Kronecker::of(&basis).is_some(), "{space} {degree} {precision:?}");
+        for (error, spoils_values) in
+            itertools::iproduct!([1e4 * precision.epsilon(), f64::NAN, f64::INFINITY], [true, false])
+        {
+            let mut spoiled = basis.clone();
+            let matrix = if spoils_values { &mut spoiled.interp } else { &mut spoiled.derivative }.as_mut().unwrap();
+            let place = (random.usize(..matrix.rows()), random.usize(..matrix.columns()));
+            *matrix = Matrix::from_fn(matrix.rows(), matrix.columns(), |row, column| {
+                matrix.at(row, column) + if (row, column) == place { error } else { 0.0 }
+            });
+            assert!(Kronecker::of(&spoiled).is_none(), "{space} {degree} {precision:?} {error} at {place:?}");
+        }
+    }
 }

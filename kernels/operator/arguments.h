@@ -14,6 +14,7 @@ struct OperatorArgs {
   Call call;
   Index num_elem;
   Index lookahead;  // the elements that the device works on at once
+  Index first_block;
   Global<const int> schedule;
   Link<Scalar> links[Plan::NUM_LINKS];
   Scalar matrices[greater(Plan::MATRIX_VALUES, 2)];
@@ -31,11 +32,12 @@ struct OperatorArgs {
   }
 
   FERROCEED_FN Consecutive elements_of_block() const {
-    const Index first = Index(block_id()) * Plan::ELEMS;
+    const Index first = (first_block + block_id()) * Plan::ELEMS;
     return {first, static_cast<unsigned>(lesser<Index>(Plan::ELEMS, num_elem - first))};
   }
 
   // Weights, and inputs that are given at the points.
+  template <bool ONCE = false>
   FERROCEED_FN void load_direct(Point<Plan> &point, [[maybe_unused]] Node node) const {
     Plan::Weights::each([&](auto port) { point.template set<decltype(port)>(0, load_constant((*this)[port].table + node.index)); });
     Plan::DirectInputs::each([&](auto port) {
@@ -43,7 +45,7 @@ struct OperatorArgs {
       const Restriction<Port> restriction{(*this)[port]};
       const Route route = restriction.template route<false>(node);
       FERROCEED_UNROLL
-      for (int comp = 0; comp < Port::COMPS; comp++) point.template set<Port>(comp, restriction.read(node, route, comp));
+      for (int comp = 0; comp < Port::COMPS; comp++) point.template set<Port>(comp, restriction.template read<ONCE>(node, route, comp));
     });
   }
 
@@ -61,8 +63,7 @@ struct OperatorArgs {
     Plan::DirectInputs::each([&](auto port) { Restriction<decltype(port)>{(*this)[port]}.prefetch_from(node, length); });
   }
 
-  // A block starts by waiting for its offsets, so each fetches those of one that will run after it.
-  FERROCEED_FN void prefetch_later_offsets(Consecutive elements) const {
+  FERROCEED_FN void prefetch_later(Consecutive elements) const {
     const Consecutive later{elements.first + lookahead, Plan::ELEMS};
     if (later.first + Plan::ELEMS > num_elem) return;
     Plan::Inputs::each([&](auto port) {

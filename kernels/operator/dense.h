@@ -6,7 +6,7 @@
 #pragma once
 
 #include "operator/arguments.h"
-#include "stages/gather.h"
+#include "stages/patch.h"
 #include "stages/shared.h"
 #include "stages/unit_port.h"
 
@@ -26,15 +26,16 @@ struct OperatorDense {
   static FERROCEED_FN void run(const Args &args) {
     const Consecutive elements = args.elements_of_block();
     StateOfEach<Basis, Outputs> sums = {};
-    StateOfEach<Transfer, Outputs> scatters;
+    StateOfEach<Scatter, Outputs> scatters;
 
+    Outputs::each([&](auto port) { scatters[port].start(args[port], elements); });
     if constexpr (Plan::PREFETCHES) args.prefetch_direct(elements.node<POINTS>(0), elements.count * POINTS);
     start_loading_matrices(args, 0);
     Inputs::each([&](auto port) {
       Transfer<decltype(port)>().start_gather(args[port], elements, nodes_of(port));
       Basis<decltype(port)>::zero_padding();
     });
-    if constexpr (Plan::LOOKS_AHEAD) args.prefetch_later_offsets(elements);
+    if constexpr (Plan::LOOKS_AHEAD) args.prefetch_later(elements);
 
     FERROCEED_NO_UNROLL
     for (int chunk = 0; chunk < NUM_CHUNKS; chunk++) {

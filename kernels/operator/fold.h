@@ -1,5 +1,4 @@
-// Before an ordered sum at points: an element that was cut into pieces gets the sum of them all, in their
-// order, and an empty one gets zeros.
+// Before an ordered sum at points: an element that was cut into pieces gets the sum of them all, in order.
 #pragma once
 
 #include "stages/index.h"
@@ -22,7 +21,7 @@ struct FoldPieces {
     if (fold >= args.num_folds) return;
     const int *row = args.folds + 3 * fold, second = load_constant(row + 1), pieces = load_constant(row + 2);
     Scalar *in_first_slot = args.slots + index % Plan::VALUES, *own = in_first_slot + Index(load_constant(row)) * Plan::VALUES;
-    Scalar sum = pieces ? *own : 0;
+    Scalar sum = *own;
     for (int piece = 1; piece < pieces; piece++) sum += in_first_slot[Index(second + piece - 1) * Plan::VALUES];
     *own = sum;
   }

@@ -15,6 +15,7 @@ struct OrderedSum {
   struct Args {
     Link<Scalar> terms, output;  // the output's offsets are null if its nodes lie node_stride apart
     Global<const unsigned> starts, indices;
+    Global<const unsigned char> has_points;  // for each element, or null if all have been written
     Index num_nodes;
   };
 
@@ -40,9 +41,17 @@ struct OrderedSum {
     unsigned r_indices[GROUP];
     FERROCEED_UNROLL
     for (int i = 0; i < GROUP; i++) r_indices[i] = first + i < end ? load_constant(args.indices + first + i) : 0;
+    bool r_counts[GROUP];
+    FERROCEED_UNROLL
+    for (int i = 0; i < GROUP; i++) {
+      r_counts[i] = first + i < end;
+      if constexpr (Plan::ELEMENT_TERMS > 0) {
+        if (r_counts[i] && args.has_points) r_counts[i] = load_constant(args.has_points + r_indices[i] / Plan::ELEMENT_TERMS);
+      }
+    }
     Scalar r_terms[GROUP][COMPS];
     FERROCEED_UNROLL
-    for (int i = 0; i < GROUP * COMPS; i++) r_terms[i / COMPS][i % COMPS] = first + i / COMPS < end ? term(args, r_indices[i / COMPS], i % COMPS) : 0;
+    for (int i = 0; i < GROUP * COMPS; i++) r_terms[i / COMPS][i % COMPS] = r_counts[i / COMPS] ? term(args, r_indices[i / COMPS], i % COMPS) : 0;
     FERROCEED_UNROLL
     for (int i = 0; i < GROUP * COMPS; i++) r_sums[i % COMPS] += r_terms[i / COMPS][i % COMPS];
   }

@@ -8,8 +8,9 @@
 #pragma once
 
 #include "operator/arguments.h"
-#include "stages/gather.h"
+#include "stages/kronecker_port.h"
 #include "stages/load.h"
+#include "stages/patch.h"
 #include "stages/plain_port.h"
 #include "stages/shared.h"
 #include "stages/tensor_port.h"
@@ -26,12 +27,12 @@ struct OperatorTensor {
   static FERROCEED_FN void run(const Args &args) {
     const Consecutive elements = args.elements_of_block();
     Point<Plan> r_column[COLUMN];
-    StateOfEach<Transfer, Outputs> scatters;
+    StateOfEach<Scatter, Outputs> scatters;
 
+    Outputs::each([&](auto port) { scatters[port].start(args[port], elements); });
     Inputs::each([&](auto port) { Transfer<decltype(port)>().start_gather(args[port], elements, nodes_of(port)); });
-    if constexpr (Plan::LOADS_EARLY) each_in_column(elements, [&](int q, Node node) { args.load_direct(r_column[q], node); });
+    if constexpr (Plan::LOADS_EARLY) each_in_column(elements, [&](int q, Node node) { args.template load_direct<Plan::STREAMS>(r_column[q], node); });
     else if constexpr (Plan::PREFETCHES) args.prefetch_direct(elements.node<POINTS>(0), elements.count * POINTS);
-    if constexpr (Plan::LOOKS_AHEAD) args.prefetch_later_offsets(elements);
     finish_loading();
     contract<Inputs, 0>(args);
 
@@ -75,7 +76,7 @@ struct OperatorTensor {
     if (thread_id() >= elements.count * FACE) return;
     Inputs::each([&](auto port) { decltype(port)::Basis::read_column(args, r_column); });
     each_in_column(elements, [&](int q, Node node) {
-      if constexpr (!Plan::LOADS_EARLY) args.load_direct(r_column[q], node);
+      if constexpr (!Plan::LOADS_EARLY) args.template load_direct<Plan::STREAMS>(r_column[q], node);
       r_column[q].run(args.call);
       args.store_direct(r_column[q], node);
     });
@@ -87,7 +88,7 @@ struct OperatorTensor {
     for (unsigned local = thread_id(); local < elements.count * POINTS; local += Plan::THREADS) {
       const Node node = elements.node<POINTS>(local);
       Point<Plan> point;
-      args.load_direct(point, node);
+      args.template load_direct<Plan::STREAMS>(point, node);
       Inputs::each([&](auto port) {
         using Port = decltype(port);
         FERROCEED_UNROLL

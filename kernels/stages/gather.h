@@ -69,6 +69,8 @@ struct Transfer {
   FERROCEED_FN void look_up(const Link<Scalar> &link, const Elements &elements, int batch) {
     FERROCEED_UNROLL
     for (int i = 0; i < BATCH; i++) r_routes[i] = Restriction<Port>{link}.template route<COLUMN>(turn_of(elements, batch, i).node);
+    FERROCEED_UNROLL
+    for (int i = 0; i < BATCH; i++) load_now(r_routes[i].offset), load_now(r_routes[i].factors[1]);
   }
 
   template <class Elements, class Visit>

@@ -19,8 +19,9 @@ struct Link {
   Global<const int> offsets;
   Global<const unsigned char> orientations;
   Global<const Scalar> table;  // matrices or weights
+  Global<const unsigned> patches;
   Index node_stride, comp_stride, elem_stride;
-  Index adds;  // or else an output is simply stored
+  Index adds;  // or else a strided output is simply stored
 };
 
 // `flat` is elem * SIZE + index.
@@ -94,13 +95,17 @@ struct Restriction {
     }
   }
 
+  template <bool ONCE = false>
   FERROCEED_FN Scalar read(Node node, const Route &route, unsigned comp) const {
-    return orient(route, [&](int step) { return *address(node, step ? route.neighbours[step > 0] : route.offset, comp); });
+    return orient(route, [&](int step) {
+      const Scalar *from = address(node, step ? route.neighbours[step > 0] : route.offset, comp);
+      return ONCE ? load_once(from) : *from;
+    });
   }
 
   FERROCEED_FN void write(Node node, int offset, unsigned comp, Scalar value) const {
     Scalar *to = address(node, offset, comp);
-    if (link.adds) atomic_add(to, value);
+    if (Port::PLACEMENT != Placement::Strided || (!Port::IS_STAGED && link.adds)) atomic_add(to, value);
     else *to = value;
   }
 

@@ -4,10 +4,12 @@
 pub mod chebyshev;
 mod definition;
 mod direction;
+mod kronecker;
 mod matrix;
 mod structure;
 
 pub use definition::{Definition, Mode, Space};
 pub use direction::Direction;
+pub use kronecker::{Block, Kronecker};
 pub use matrix::Matrix;
 pub use structure::Structure;

@@ -22,6 +22,7 @@ pub struct Head {
     pub call: Call,
     pub num_elem: u64,
     pub lookahead: u64,
+    pub first_block: u64,
     pub schedule: Address,
 }
 
@@ -33,6 +34,7 @@ pub struct Link {
     pub offsets: Address,
     pub orientations: Address,
     pub table: Address,
+    pub patches: Address,
     pub strides: [u64; 3],
     pub adds: u64,
 }

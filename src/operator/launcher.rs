@@ -4,13 +4,14 @@ use std::sync::Arc;
 
 use super::arguments::{Call, Head, Link};
 use super::description::{Description, View};
+use super::patches::Patches;
 use super::plan::{Plan, Work};
 use super::port::Port;
 use super::schedule::Schedule;
-use super::sums::{self, OrderedSum, Zero};
+use super::sums::{self, Folds, OrderedSum, Zero};
 use crate::device::{Address, Buffer, Scratch};
 use crate::error::{Result, try_filled};
-use crate::jit::{Jit, Loaded, Spec};
+use crate::jit::{Jit, Loaded};
 
 /// A vector's values on the device.
 #[derive(Clone, Copy, Debug, Default)]
@@ -48,13 +49,17 @@ pub struct Launcher {
     outputs: Vec<usize>,
     zero: Zero,
     scratch: Arc<Scratch>,
+    _patches: Vec<Arc<Patches>>,
+    pub chunks: Vec<(usize, usize)>,
+    elems: usize,
     _buffers: Vec<Box<dyn Buffer>>,
 }
 
 impl Launcher {
     /// Compiles the plan's kernel, and meanwhile the small ones that go with it.
-    pub(super) fn compile(description: &Description, ports: &[Port], spec: &Spec, jit: &Jit) -> Result<Arc<Loaded>> {
-        jit.compile_with(spec, sums::specs(description, ports, jit)?.into_iter().map(|spec| || Ok(spec)))?;
+    pub(super) fn compile(description: &Description, ports: &[Port], plan: &Plan, jit: &Jit) -> Result<Arc<Loaded>> {
+        let (spec, (ports, _)) = (&plan.spec, merge(ports, plan, jit)?);
+        jit.compile_with(spec, sums::specs(description, &ports, jit)?.into_iter().map(|spec| || Ok(spec)))?;
         jit.kernel(spec)
     }
 
@@ -74,9 +79,16 @@ impl Launcher {
             Result::Ok(address)
         };
         let tables: Vec<_> = plan.tables.iter().map(|table| upload(table)).collect::<Result<_>>()?;
-        let links: Vec<_> = (ports.iter().zip(&plan.table_of_port))
+        let mut links: Vec<_> = (ports.iter().zip(&plan.table_of_port))
             .map(|(port, table)| Link { table: table.map_or(0, |table| tables[table]), ..Link::new(&port.access()) })
             .collect();
+        let (merged, patches) = merge(ports, &plan, jit)?;
+        for (&port, patches) in plan.merging.iter().zip(&patches) {
+            let Link { orientations, table, .. } = links[port];
+            links[port] =
+                Link { orientations, table, patches: patches.table.address(), ..Link::new(&merged[port].access()) };
+        }
+        let ports = &merged;
         let mut tail = bytemuck::cast_slice::<_, u64>(&links).to_vec();
         tail.extend(plan.matrices.chunks_exact(8).map(bytemuck::pod_read_unaligned::<u64>));
 
@@ -98,7 +110,11 @@ impl Launcher {
                     schedule.pieces.as_flattened(),
                 )?))?;
                 if ports.iter().any(|port| port.is_staged) {
-                    folds = Some((upload(bytemuck::cast_slice(&schedule.folds))?, schedule.folds.len()));
+                    folds = Some(Folds {
+                        table: upload(bytemuck::cast_slice(&schedule.folds))?,
+                        count: schedule.folds.len(),
+                        has_points: if schedule.has_points.contains(&0) { upload(&schedule.has_points)? } else { 0 },
+                    });
                 }
                 num_slots = schedule.num_slots;
                 schedule.num_blocks()
@@ -113,7 +129,7 @@ impl Launcher {
             };
             let route = if port.is_staged {
                 let (slots, start) =
-                    (if port.is_contracted() { num_slots } else { restriction.num_elem }, scratch_bytes);
+                    (folds.filter(|_| port.is_contracted()).map_or(restriction.num_elem, |_| num_slots), scratch_bytes);
                 scratch_bytes += slots * port.size() * port.comps() * precision.bytes();
                 let folds = folds.filter(|_| port.is_contracted());
                 Route::Staged { start, sum: OrderedSum::new(port, restriction, folds, precision, jit)? }
@@ -123,7 +139,7 @@ impl Launcher {
                     .filter(|other| !other.is_staged && other.view.as_ref().is_some_and(|view| view.vector == *vector));
                 let is_alone = writers.count() == 1
                     && restriction.has_disjoint_strides()
-                    && port.writes_nodes_once(points.is_some());
+                    && port.writes_nodes_once();
                 Route::Direct { fills: is_alone.then(|| restriction.num_nodes() * restriction.num_comp) }
             } else {
                 Route::Read
@@ -136,7 +152,34 @@ impl Launcher {
         let scratch = jit.scratch();
         scratch.reserve(device, scratch_bytes)?;
         let (shared_bytes, zero) = (plan.spec.block.shared_bytes, Zero::new(precision, jit)?);
-        Ok(Self { kernel, blocks, shared_bytes, head, tail, routes, outputs, zero, scratch, _buffers: buffers })
+        Ok(Self {
+            kernel,
+            blocks,
+            shared_bytes,
+            head,
+            tail,
+            routes,
+            outputs,
+            zero,
+            scratch,
+            _patches: patches,
+            chunks: Vec::new(),
+            elems: if let Work::Elements(e) = plan.work { e } else { 0 },
+            _buffers: buffers,
+        })
+    }
+
+    /// TUNING
+    pub fn chunk(&mut self, r: &super::Restriction, values: usize) {
+        let mut last = 0;
+        for (i, &reach) in r.reach.iter().enumerate() {
+            let (end, block) = (reach as usize + r.num_comp, ((i + 1) << 16) / (self.elems * r.size));
+            if end >= last + values && block < self.blocks {
+                self.chunks.push((block, end));
+                last = end;
+            }
+        }
+        self.chunks.push((self.blocks, r.length));
     }
 
     /// TUNING
@@ -171,6 +214,7 @@ impl Launcher {
             match writers.min() {
                 Some((_, port, true)) => setters |= 1 << port,
                 // SAFETY: the caller vouches for the array.
+                _ if !self.chunks.is_empty() => {}
                 _ => unsafe { self.zero.launch(address, length)? },
             }
         }
@@ -188,6 +232,21 @@ impl Launcher {
             }
             // SAFETY: the caller vouches for the arrays, and the rest was planned with these kernels.
             unsafe {
+                let mut done = (0, 0);
+                for &(block, end) in &self.chunks {
+                    self.zero.launch(arrays[2].address + 8 * done.1 as u64, end - done.1)?;
+                    self.head.first_block = done.0 as u64;
+                    self.kernel.launch(
+                        block - done.0,
+                        self.shared_bytes,
+                        bytemuck::bytes_of(&self.head),
+                        bytemuck::cast_slice(&self.tail),
+                    )?;
+                    done = (block, end);
+                }
+                if !self.chunks.is_empty() {
+                    return Ok(());
+                }
                 self.kernel.launch(
                     self.blocks,
                     self.shared_bytes,
@@ -204,6 +263,18 @@ impl Launcher {
         })?;
         Ok(status)
     }
+}
+
+/// The ports as the vectors see them, and the tables of those that merge.
+fn merge(ports: &[Port], plan: &Plan, jit: &Jit) -> Result<(Vec<Port>, Vec<Arc<Patches>>)> {
+    let (mut merged, mut tables) = (ports.to_vec(), Vec::new());
+    for &port in &plan.merging {
+        let (Work::Elements(elems), Some(view)) = (plan.work, &ports[port].view) else { continue };
+        let patches = view.restriction.patches(elems, jit)?;
+        merged[port] = ports[port].merged(&patches.merged);
+        tables.push(patches);
+    }
+    Ok((merged, tables))
 }
 
 fn joined(first: &[i32], second: &[i32]) -> Result<Vec<i32>> {

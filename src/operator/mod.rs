@@ -4,6 +4,7 @@
 mod arguments;
 mod description;
 mod launcher;
+mod patches;
 pub mod plan;
 mod port;
 mod restriction;
@@ -37,8 +38,7 @@ pub fn build(description: &Description, jit: &Jit) -> Result<Launcher> {
     let mut failure = plan::too_large();
     while let Some(layout) = layouts.next() {
         let (plan, has_another) = (problem.plan(&layout)?, layouts.peek().is_some());
-        let kernel =
-            unless_refused(&plan.spec, description, || Launcher::compile(description, &ports, &plan.spec, jit))?;
+        let kernel = unless_refused(&plan.spec, description, || Launcher::compile(description, &ports, &plan, jit))?;
         if has_another && kernel.local_bytes() > MOST_LOCAL_BYTES {
             log::info(&format!(
                 "{} spills {} bytes, and gives way to a plainer plan",
@@ -64,7 +64,7 @@ pub fn build(description: &Description, jit: &Jit) -> Result<Launcher> {
 pub fn build_as(description: &Description, layout: &Layout, jit: &Jit) -> Result<Launcher> {
     let ports = port::group(description, jit)?;
     let plan = Problem { description, ports: &ports, limits: jit.device().limits() }.plan(layout)?;
-    let kernel = Launcher::compile(description, &ports, &plan.spec, jit)?;
+    let kernel = Launcher::compile(description, &ports, &plan, jit)?;
     Launcher::new(description, &ports, plan, kernel, jit)
 }
 
@@ -94,7 +94,7 @@ fn unless_refused<T>(spec: &Spec, description: &Description, compile: impl FnOnc
     }
     compile().map_err(|error| match error {
         Error::Compile(log) => {
-            let error = Error::Compile(format!("it does not compile, and {}: {log}", qfunction::keep(&source)));
+            let error = Error::Compile(format!("it does not compile, and {}: {log}", qfunction::keep(&source, &log)));
             REFUSED.lock().insert(source.digest(), error.clone());
             error
         }

@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use super::description::{Description, Field, Sums, View};
-use super::restriction::{Orientation, Placement};
-use crate::element::{Definition, Mode};
+use super::restriction::{Orientation, Placement, Restriction};
+use crate::element::{Definition, Kronecker, Mode};
 use crate::error::{Result, fusable};
 use crate::jit::{Jit, Members, Nested};
 
@@ -28,8 +28,11 @@ pub struct Port {
     /// Where its fields start among a point's values: those for interp or none, and those for the derivative.
     pub values: Vec<usize>,
     pub slopes: Vec<usize>,
+    /// Those of a dense basis on a hexahedron, if it has them.
+    pub factors: Option<Arc<Kronecker>>,
     /// It is written to the element vector, and summed from there.
     pub is_staged: bool,
+    is_at_points: bool,
 }
 
 /// Where each field starts among a point's values, and then where the last one ends.
@@ -39,7 +42,16 @@ pub fn starts(fields: &[Field]) -> Vec<usize> {
 
 /// The operator's ports, inputs first.
 pub fn group(description: &Description, jit: &Jit) -> Result<Vec<Port>> {
-    let new = |role, view, basis| Port { role, view, basis, values: Vec::new(), slopes: Vec::new(), is_staged: false };
+    let new = |role, view, basis| Port {
+        role,
+        view,
+        basis,
+        values: Vec::new(),
+        slopes: Vec::new(),
+        factors: None,
+        is_staged: false,
+        is_at_points: description.coordinates.is_some(),
+    };
     let mut ports = Vec::<Port>::new();
     for (fields, is_output) in [(&description.inputs, false), (&description.outputs, true)] {
         for (field, start) in fields.iter().zip(starts(fields)) {
@@ -60,11 +72,17 @@ pub fn group(description: &Description, jit: &Jit) -> Result<Vec<Port>> {
             (if is_slope { &mut ports[index].slopes } else { &mut ports[index].values }).push(start);
         }
     }
+    for index in 0..ports.len() {
+        let Some(basis) = ports[index].contracted_basis() else { continue };
+        let known =
+            ports[..index].iter().find(|port| port.contracted_basis().is_some_and(|other| Arc::ptr_eq(other, basis)));
+        ports[index].factors = known.map_or_else(|| Kronecker::of(basis).map(Arc::new), |port| port.factors.clone());
+    }
     if description.coordinates.is_some() && ports.iter().any(Port::is_contracted) {
         ports.push(new(Role::Coordinates, description.coordinates.clone(), None));
     }
     if description.sums == Sums::Ordered {
-        stage_outputs(&mut ports, description.coordinates.is_some(), jit)?;
+        stage_outputs(&mut ports, jit)?;
     }
     Ok(ports)
 }
@@ -107,12 +125,12 @@ fn check_field(description: &Description, field: &Field, is_output: bool) -> Res
 }
 
 /// A kernel may add straight to a vector only where it gives each place one term.
-fn stage_outputs(ports: &mut [Port], is_at_points: bool, jit: &Jit) -> Result<()> {
+fn stage_outputs(ports: &mut [Port], jit: &Jit) -> Result<()> {
     let mut taken = Vec::new();
     for port in ports.iter_mut().filter(|port| port.is_output()) {
         let Some(View { vector, restriction }) = &port.view else { continue };
-        let is_injective = restriction.has_disjoint_strides() || restriction.transpose(jit)?.is_injective;
-        port.is_staged = !is_injective || !port.writes_nodes_once(is_at_points) || taken.contains(vector);
+        let is_injective = restriction.is_injective(jit)?;
+        port.is_staged = !is_injective || !port.writes_nodes_once() || taken.contains(vector);
         if !port.is_staged {
             taken.push(*vector);
         }
@@ -141,8 +159,8 @@ impl Port {
     }
 
     /// Whether a kernel writes each of its element nodes exactly once.
-    pub fn writes_nodes_once(&self, is_at_points: bool) -> bool {
-        if self.is_contracted() { !is_at_points } else { !self.restriction_orientation().mixes_nodes() }
+    pub fn writes_nodes_once(&self) -> bool {
+        if self.is_contracted() { !self.is_at_points } else { !self.restriction_orientation().mixes_nodes() }
     }
 
     pub fn size(&self) -> usize {
@@ -193,15 +211,26 @@ impl Port {
         if !self.is_staged {
             return Access { size, comps, placement: restriction.placement, orientation };
         }
-        // A thread at a point does not know its neighbours' values, so there the sum orients them.
-        let orientation = if self.writes_nodes_once(false) { orientation } else { Orientation::None };
+        // A thread at a point does not know its neighbours' values, nor a piece its element's. There the sum orients.
+        let orientation = if self.writes_nodes_once() { orientation } else { Orientation::None };
         Access { size, comps, placement: Placement::Strided([comps, 1, comps * size]), orientation }
+    }
+
+    /// Whether its blocks can sum their own shared nodes first.
+    pub fn can_merge(&self) -> bool {
+        self.role == Role::Outputs
+            && self.view.as_ref().is_some_and(|view| matches!(view.restriction.placement, Placement::Offsets(..)))
+    }
+
+    /// The same output, once its blocks have done so: a list of nodes with no orientation.
+    pub fn merged(&self, restriction: &Arc<Restriction>) -> Self {
+        Self { view: self.view.as_ref().map(|view| View { restriction: restriction.clone(), ..*view }), ..self.clone() }
     }
 
     /// What the ordered sum reads.
     pub fn terms(&self) -> Access {
         let orientation =
-            if self.writes_nodes_once(false) { Orientation::None } else { self.restriction_orientation() };
+            if self.writes_nodes_once() { Orientation::None } else { self.restriction_orientation() };
         Access { orientation, ..self.access() }
     }
 }
@@ -216,6 +245,15 @@ pub struct Access {
 }
 
 impl Access {
+    /// The same with each node as an element, and with no orientation.
+    pub fn as_list(self) -> Self {
+        let placement = match self.placement {
+            Placement::Strided([node, comp, _]) => Placement::Strided([node, comp, node]),
+            other => other,
+        };
+        Self { size: 1, placement, orientation: Orientation::None, ..self }
+    }
+
     /// The strides of a node, a component and an element.
     pub fn strides(&self) -> [usize; 3] {
         let [node, comp, elem] = match self.placement {

@@ -5,6 +5,9 @@ use std::sync::Arc;
 use itertools::Itertools;
 use once_cell::sync::OnceCell;
 
+use parking_lot::Mutex;
+
+use super::patches::Patches;
 use super::transpose::Transpose;
 use crate::device::{Address, Device};
 use crate::error::{Result, fusable, try_filled};
@@ -70,6 +73,9 @@ pub struct Restriction {
     /// At points: each mesh element's first point, and then their number.
     pub first_points: Option<Vec<i32>>,
     transpose: OnceCell<Arc<Transpose>>,
+    /// For blocks of so many elements.
+    patches: Mutex<Vec<(usize, Arc<Patches>)>>,
+    pub reach: Vec<u32>,
 }
 
 impl Restriction {
@@ -91,6 +97,8 @@ impl Restriction {
             orientation,
             first_points: None,
             transpose: OnceCell::new(),
+            patches: Mutex::default(),
+            reach: Vec::new(),
         };
         if restriction.num_nodes() == 0 {
             return Ok(restriction);
@@ -103,7 +111,10 @@ impl Restriction {
                 unsafe {
                     each_run(device, offsets, restriction.num_nodes(), |first, run| {
                         // A negative one counts as the largest.
-                        largest = run.iter().fold(largest, |largest, &offset| largest.max(offset as u32));
+                        for part in run.chunks(1 << 16) {
+                            largest = part.iter().fold(largest, |largest, &offset| largest.max(offset as u32));
+                            restriction.reach.push(largest);
+                        }
                         is_identity =
                             is_identity && run.iter().zip(first..).all(|(&offset, index)| offset as usize == index);
                     })?;
@@ -186,6 +197,22 @@ impl Restriction {
             places.iter_mut().for_each(|place| *place *= self.num_comp as u32);
         }
         Ok(places)
+    }
+
+    /// Its tables for blocks of `elems` elements that sum their own shared nodes.
+    pub(super) fn patches(&self, elems: usize, jit: &Jit) -> Result<Arc<Patches>> {
+        if let Some((_, patches)) = self.patches.lock().iter().find(|&&(own, _)| own == elems) {
+            return Ok(patches.clone());
+        }
+        let patches = Arc::new(Patches::new(self, elems, jit)?);
+        self.patches.lock().push((elems, patches.clone()));
+        Ok(patches)
+    }
+
+    /// Whether no two values share a place.
+    pub(super) fn is_injective(&self, jit: &Jit) -> Result<bool> {
+        let has_room = self.num_nodes() * self.num_comp <= self.length;
+        Ok(self.has_disjoint_strides() || has_room && self.transpose(jit)?.is_injective)
     }
 
     /// Its table for ordered sums, which all its operators share.

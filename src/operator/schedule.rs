@@ -1,6 +1,6 @@
 //! Deals the points of an operator to blocks, so that an apply's cost follows the number of points.
 
-use crate::error::{Result, ensure};
+use crate::error::{Result, ensure, try_filled};
 
 /// What one block can take.
 #[derive(Clone, Copy, Debug)]
@@ -18,18 +18,24 @@ pub struct Schedule {
     pub blocks: Vec<[i32; 2]>,
     /// Each piece's first point, element and slot, and the end of the points. A first piece has its element's slot.
     pub pieces: Vec<[i32; 3]>,
-    /// For each element that has not exactly one piece: itself, its second piece's slot, and its number of pieces.
+    /// For each element that has several pieces: itself, its second piece's slot, and its number of pieces.
     pub folds: Vec<[i32; 3]>,
     pub num_slots: usize,
+    /// A flag for each element.
+    pub has_points: Vec<u8>,
 }
 
 impl Schedule {
     pub fn new(first_points: &[i32], capacity: Capacity) -> Result<Self> {
         let (num_elem, end) = (first_points.len() - 1, first_points[first_points.len() - 1]);
         let most_pieces = num_elem.min(end as usize) + end as usize / capacity.piece_points + 1;
-        let mut schedule = Self { num_slots: num_elem, ..Self::default() };
-        let Self { blocks, pieces, folds, num_slots } = &mut schedule;
-        let has_room = [pieces.try_reserve(most_pieces), blocks.try_reserve(most_pieces), folds.try_reserve(num_elem)];
+        let mut schedule = Self { num_slots: num_elem, has_points: try_filled(num_elem, 0)?, ..Self::default() };
+        let Self { blocks, pieces, folds, num_slots, has_points } = &mut schedule;
+        let has_room = [
+            pieces.try_reserve(most_pieces),
+            blocks.try_reserve(most_pieces),
+            folds.try_reserve(end as usize / capacity.piece_points),
+        ];
         ensure!(
             has_room.iter().all(|room| room.is_ok()),
             OutOfMemory,
@@ -38,7 +44,8 @@ impl Schedule {
         for (range, elem) in first_points.windows(2).zip(0..) {
             let count = (range[1] - range[0]) as usize;
             let cuts = count.div_ceil(capacity.piece_points);
-            if cuts != 1 {
+            has_points[elem as usize] = (count > 0).into();
+            if cuts > 1 {
                 folds.push([elem, *num_slots as i32, cuts as i32]);
             }
             for cut in 0..cuts {
@@ -76,6 +83,7 @@ mod tests {
             [[0, 0, 0], [2, 2, 2], [5, 2, 6], [8, 2, 7], [11, 3, 3], [12, 4, 4], [13, 5, 5], [14, 0, 0]]
         );
         assert_eq!(schedule.blocks, [[0, 0], [2, 5], [4, 11], [7, 14]]);
-        assert_eq!((schedule.folds, schedule.num_slots), (vec![[1, 6, 0], [2, 6, 3]], 8));
+        assert_eq!((schedule.folds, schedule.num_slots), (vec![[2, 6, 3]], 8));
+        assert_eq!(schedule.has_points, [1, 0, 1, 1, 1, 1]);
     }
 }

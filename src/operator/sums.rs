@@ -7,7 +7,7 @@ use bytemuck::{Pod, Zeroable, bytes_of};
 use super::arguments::Link;
 use super::description::Description;
 use super::port::{Access, Port};
-use super::restriction::{Placement, Restriction};
+use super::restriction::{Orientation, Restriction};
 use super::transpose::Transpose;
 use crate::device::{Address, Block};
 use crate::error::Result;
@@ -25,8 +25,9 @@ pub fn specs(description: &Description, ports: &[Port], jit: &Jit) -> Result<Vec
     let mut specs = vec![Zero::spec(precision)];
     for (port, view) in ports.iter().filter(|port| port.is_staged).filter_map(|port| Some((port, port.view.as_ref()?)))
     {
-        specs.push(OrderedSum::spec(port, view.restriction.transpose(jit)?, precision));
-        specs.extend((description.coordinates.is_some() && port.is_contracted()).then(|| fold_spec(port, precision)));
+        let has_pieces = description.coordinates.is_some() && port.is_contracted();
+        specs.push(OrderedSum::spec(port, view.restriction.transpose(jit)?, has_pieces, precision));
+        specs.extend(has_pieces.then(|| fold_spec(port, precision)));
     }
     Ok(specs)
 }
@@ -67,6 +68,7 @@ struct SumArguments {
     output: Link,
     starts: Address,
     indices: Address,
+    has_points: Address,
     num_nodes: u64,
 }
 
@@ -79,8 +81,14 @@ struct FoldArguments {
     num_folds: u64,
 }
 
-/// A table of [`super::schedule::Schedule::folds`] on the device, and its number of rows.
-pub type Folds = (Address, usize);
+/// What a sum at points needs of its [`super::schedule::Schedule`], on the device.
+#[derive(Clone, Copy)]
+pub struct Folds {
+    pub table: Address,
+    pub count: usize,
+    /// Null if every element has some.
+    pub has_points: Address,
+}
 
 /// Adds one port's element vector to its output.
 pub struct OrderedSum {
@@ -92,17 +100,18 @@ pub struct OrderedSum {
 }
 
 impl OrderedSum {
-    fn spec(port: &Port, table: &Transpose, precision: Precision) -> Spec {
+    fn spec(port: &Port, table: &Transpose, has_pieces: bool, precision: Precision) -> Spec {
         let mut terms = port.terms();
         // Only an orientation needs to know where an element ends, so other sizes share a kernel.
-        if !terms.orientation.mixes_nodes() {
-            terms = Access { size: 1, placement: Placement::Strided([terms.comps, 1, terms.comps]), ..terms };
+        if terms.orientation == Orientation::None {
+            terms = terms.as_list();
         }
         let (comps, split) = if table.is_split { (1, terms.comps) } else { (terms.comps, 1) };
         Spec::new(SUM, format!("c{comps}"), precision, BLOCK, 1)
             .nested("Terms", terms.describe(Nested::default().alias("Scalar", precision.c_type())))
             .int("COMPS", comps)
             .int("SPLIT", split)
+            .int("ELEMENT_TERMS", if has_pieces { port.size() * split } else { 0 })
             .int("GROUP", (24 / comps).clamp(1, 4))
     }
 
@@ -116,7 +125,7 @@ impl OrderedSum {
     ) -> Result<Self> {
         let (terms, table) = (port.terms(), restriction.transpose(jit)?.clone());
         Ok(Self {
-            kernel: jit.kernel(&Self::spec(port, &table, precision))?,
+            kernel: jit.kernel(&Self::spec(port, &table, folds.is_some(), precision))?,
             fold: folds
                 .map(|folds| jit.kernel(&fold_spec(port, precision)).map(|kernel| (kernel, folds)))
                 .transpose()?,
@@ -134,9 +143,9 @@ impl OrderedSum {
     /// # Safety
     /// Both arrays must be on the current device: the port's element vector, and a vector for its restriction.
     pub unsafe fn launch(&self, terms: Address, output: Address, adds: bool) -> Result<()> {
-        if let Some((kernel, (folds, num_folds))) = &self.fold {
-            let arguments = FoldArguments { slots: terms, folds: *folds, num_folds: *num_folds as u64 };
-            let blocks = (num_folds * self.terms.size * self.terms.comps).div_ceil(BLOCK.threads);
+        if let Some((kernel, folds)) = &self.fold {
+            let arguments = FoldArguments { slots: terms, folds: folds.table, num_folds: folds.count as u64 };
+            let blocks = (folds.count * self.terms.size * self.terms.comps).div_ceil(BLOCK.threads);
             // SAFETY: the element vector has a slot for each piece.
             unsafe { kernel.launch(blocks, 0, bytes_of(&arguments), &[])? };
         }
@@ -152,6 +161,7 @@ impl OrderedSum {
             },
             starts: table.starts.address(),
             indices: table.indices.address(),
+            has_points: self.fold.as_ref().map_or(0, |(_, folds)| folds.has_points),
             num_nodes: table.num_nodes as u64,
         };
         // SAFETY: the caller vouches for the arrays, and the table is this restriction's.

@@ -91,18 +91,22 @@ pub fn source(name: &str, origin: Origin, dialect: Dialect, precision: Precision
          const {scalar} *const *ferroceed_in, {scalar} *const *ferroceed_out) {{\n  \
          ::{name}(ferroceed_context, 1, ferroceed_in, ferroceed_out);\n}}\n"
     );
-    let defines = if dialect == Dialect::Cuda { vec!["int32_t=int".into()] } else { Vec::new() };
-    Ok(Source { text, headers, defines, options: vec!["-default-device".into()] })
+    let (defines, options) = match dialect {
+        Dialect::Cuda => (vec!["int32_t=int".into()], Vec::new()),
+        Dialect::Hip => (Vec::new(), vec!["-default-device".into()]),
+    };
+    Ok(Source { text, headers, defines, options })
 }
 
-/// Writes out a source that did not compile, and says where.
-pub fn keep(source: &Source) -> String {
+/// Writes out a source that did not compile, and names the file that the compiler's log blames first.
+pub fn keep(source: &Source, log: &str) -> String {
     let write = || {
         let folder = tempfile::Builder::new().prefix("ferroceed-failed-").tempdir()?;
         let main = source.write_to(folder.path())?;
         fs::write(folder.path().join("options"), source.arguments().map(|option| option + "\n").collect::<String>())?;
-        let _ = folder.keep();
-        std::io::Result::Ok(main)
+        let blamed = source.headers.iter().filter_map(|header| Some((log.find(header.name())?, header.name()))).min();
+        let headers = folder.keep().join(Source::HEADER_FOLDER);
+        std::io::Result::Ok(blamed.map_or(main, |(_, name)| headers.join(name)))
     };
     write().map_or_else(
         |error| format!("its source could not be kept ({error})"),

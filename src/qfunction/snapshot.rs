@@ -59,10 +59,8 @@ impl<'a> Snapshot<'a> {
         self.bytes += bytes.len();
         fusable!(self.bytes <= MOST_BYTES, SIMPLIFY, "its source is over the limit of {MOST_BYTES} bytes, at {path:?}");
 
-        // The file's own name is there for the compiler's messages.
-        let stem = path.file_stem().unwrap_or_default().to_string_lossy();
-        let stem: String = stem.chars().take(60).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect();
-        let name = format!("qfunction/{}_{stem}.h", self.names.len());
+        // Free of its own name, so that a generated file finds its kernel again in the cache.
+        let name = format!("qfunction/{}.h", self.names.len());
         self.names.insert(resolved, name.clone());
         let text = self.rewrite(&decode(&bytes), path.parent(), depth)?;
         self.headers.push(Header::new(&name, text)?);

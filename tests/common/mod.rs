@@ -75,6 +75,58 @@ pub fn gauss_like_basis(precision: Precision, dim: usize, num_comp: usize, p: us
     Definition { interp: matrix(false), derivative: matrix(true), ..lagrange_basis(precision, dim, num_comp, p, q) }
 }
 
+/// A hexahedron as dense matrices, with its nodes in any order and of either sign. H(curl) is one degree
+/// lower along each function's own axis, and H(div) across it.
+pub fn dense_hexahedron(
+    random: &mut fastrand::Rng,
+    space: Space,
+    precision: Precision,
+    num_comp: usize,
+    degree: usize,
+    q: usize,
+) -> Definition {
+    let (closed, open) = (gauss_like_basis(precision, 1, 1, degree + 1, q), lagrange_basis(precision, 1, 1, degree, q));
+    let factor = |part: usize, axis: usize| {
+        if space != Space::H1 && (axis == part) == (space == Space::Hcurl) { &open } else { &closed }
+    };
+    let of_part = |part| {
+        itertools::iproduct!(0..factor(part, 0).p, 0..factor(part, 1).p, 0..factor(part, 2).p)
+            .map(move |(x, y, z)| (part, [x, y, z]))
+    };
+    let mut nodes: Vec<_> = (0..if space == Space::H1 { 1 } else { 3 })
+        .flat_map(of_part)
+        .map(|node| (node, if random.bool() { 1.0 } else { -1.0 }))
+        .collect();
+    random.shuffle(&mut nodes);
+    let mut basis =
+        random_basis(random, Definition::new(space, precision, 3, num_comp, nodes.len(), q * q * q).unwrap());
+    // One part of a node's function at a point, or its slope along an axis.
+    let value = |node: usize, point: usize, part: usize, slope: usize| {
+        let ((own, index), sign) = nodes[node];
+        let along = |axis: usize| {
+            factor(own, axis)
+                .matrix(if axis == slope { Mode::Grad } else { Mode::Interp })
+                .unwrap()
+                .at(point / q.pow(axis as u32) % q, index[axis])
+        };
+        if part == own { sign * (0..3).map(along).product::<f64>() } else { 0.0 }
+    };
+    let matrix = |mode| {
+        Some(Matrix::from_fn(basis.matrix_rows(mode), basis.p, |row, node| {
+            let (part, of) =
+                (row / basis.q, |part: usize, slope: usize| value(node, row % basis.q, part % 3, slope % 3));
+            match mode {
+                Mode::Interp => value(node, row % basis.q, part, 3),
+                Mode::Grad => of(0, part),
+                Mode::Div => of(0, 0) + of(1, 1) + of(2, 2),
+                _ => of(part + 2, part + 1) - of(part + 1, part + 2),
+            }
+        }))
+    };
+    (basis.interp, basis.derivative) = (matrix(Mode::Interp), matrix(space.derivative()));
+    basis
+}
+
 /// The kernel for a row in the format of bench/shapes.csv.
 pub fn spec_of_row(row: &str, precision: Precision, limits: &Limits) -> Spec {
     let [kind, dim, p, q, num_comp, _, mode] = row.split(',').collect::<Vec<_>>()[..] else { panic!("{row}") };

@@ -14,7 +14,7 @@ use ferroceed::operator::{
 use ferroceed::precision::Precision;
 use ferroceed::qfunction::{self, Dialect, Origin};
 
-use super::{gauss_like_basis, lagrange_basis, random_basis};
+use super::{dense_hexahedron, gauss_like_basis, lagrange_basis, random_basis};
 
 /// Makes restrictions of `num_elem` elements, and keeps their arrays.
 pub struct Meshes {
@@ -126,6 +126,10 @@ pub fn operator_of_row(
     let (basis, orient): (_, Orient) = match kind {
         "maxwell" | "composite" => (dense(Space::Hcurl), Orientation::Tridiagonal),
         "hex-maxwell" => (dense(Space::Hcurl), Orientation::Signs),
+        "nedelec-maxwell" => {
+            let [degree, q] = [(p, 3), (q, 1)].map(|(size, parts)| ((size / parts) as f64 + 0.5).cbrt() as usize);
+            (dense_hexahedron(&mut Rng::with_seed(0), Space::Hcurl, precision, comps, degree, q), Orientation::Signs)
+        }
         "divdiv" => (dense(Space::Hdiv), Orientation::Signs),
         "transfer" => (dense(Space::H1), Orientation::Tridiagonal),
         "tet-poisson" | "tet-elastic" => (dense(Space::H1), |_| Orientation::None),
@@ -196,6 +200,7 @@ pub fn one_fused_spec_of_each_kind(dialect: Dialect, precision: Precision, limit
         "hex-maxwell,3,144,64,1,,apply,,curve",
         "transfer,3,20,45,1,,apply,,curve",
         "mpm,3,3,3,3,27,apply,,first-met",
+        "nedelec-maxwell,3,54,27,1,,apply,,curve",
     ];
     let mut meshes = Meshes::new(limits.clone(), Order::Forward);
     let mut pointwise = operator_of_row("mass,3,2,3,1,,apply,,rows", &mut meshes, Sums::Ordered, dialect, precision);

@@ -171,7 +171,11 @@ impl Plan {
         let padded_outputs = self.panels * self.width(problem);
         let padded =
             Matrix::from_fn(padded_outputs, self.padded_inputs(problem), |row, column| problem.matrix.at(row, column));
-        let grid = Grid::Resident { items: self.items(limits), blocks: self.panels };
+        // Blocks that loop drift apart, and memory takes scattered writes slowly. New ones keep in step, and
+        // cost little while the matrix is small.
+        let (items, blocks) = (self.items(limits), self.panels);
+        let keeps_step = problem.outputs() > problem.inputs() && problem.outputs() * problem.inputs() <= 1024;
+        let grid = if keeps_step { Grid::Tiles { items, blocks } } else { Grid::Resident { items, blocks } };
         Recipe::new(spec, grid, vec![Argument::Array(problem.precision.encode(padded.entries()))])
     }
 }

@@ -41,9 +41,10 @@ impl Plan {
             return None;
         }
         let is_forward = !direction.is_transpose();
-        let row_bytes = q * precision.bytes();
-        let stage_points =
-            is_forward && dim == 2 && row_bytes < 3 * SECTOR_BYTES && !row_bytes.is_multiple_of(SECTOR_BYTES);
+        // A face that ends inside a memory sector is written in two goes. Larger ones lose too little to repay their room.
+        let face_bytes = q.pow(dim as u32 - 1) * precision.bytes();
+        let is_short = if dim == 2 { face_bytes < 3 * SECTOR_BYTES } else { q <= 9 };
+        let stage_points = is_forward && is_short && !face_bytes.is_multiple_of(SECTOR_BYTES);
         let (lines, turns) = (longest.pow(dim as u32 - 1), turns(problem));
         // Small blocks spread their stores more evenly over time.
         let wanted_threads = if is_forward && (turns == 2 || (dim == 2 && turns == 1)) { 64 } else { 128 };

@@ -85,6 +85,8 @@ impl Nvrtc {
         let gives_ptx = target != architecture;
         let mut options =
             vec![format!("-arch={}_{target}", if gives_ptx { "compute" } else { "sm" }), "-std=c++17".into()];
+        // Generic lambdas need it, and so do the plain helpers of a QFunction.
+        options.push("-default-device".into());
         if !gives_ptx {
             options.push("--ptxas-options=-v".into());
         }

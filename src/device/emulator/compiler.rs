@@ -23,6 +23,8 @@ impl SystemCompiler {
         let command = split_command(&std::env::var_os("CXX").unwrap_or_default());
         let common = "-std=c++17 -O1 -Wall -Wextra -pipe -shared -fPIC -nostdlib -fno-exceptions -fvisibility=hidden -DFERROCEED_EMULATOR";
         let mut options: Vec<_> = common.split(' ').map(str::to_owned).collect();
+        // GCC 12 may rewrite a loop's addresses as offsets from null, and then drop its stores as undefined.
+        options.push("-fno-delete-null-pointer-checks".into());
         options.push(format!("-DFERROCEED_WARP_SIZE={warp_size}"));
         // A program under AddressSanitizer wants its kernels checked too.
         if library::address(&Library::this(), "__asan_init").is_some() {

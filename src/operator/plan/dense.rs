@@ -28,6 +28,8 @@ pub struct Layout {
     pub prefetches: bool,
     /// Whether a later block's offsets are.
     pub looks_ahead: bool,
+    /// Whether a block sums its own shared nodes before it scatters them.
+    pub merges: bool,
     /// See [`crate::jit::Spec::min_blocks`].
     pub min_blocks: usize,
 }
@@ -52,6 +54,7 @@ pub(super) fn layouts(problem: Problem) -> Vec<Layout> {
         stages_matrices: false,
         prefetches: true,
         looks_ahead: true,
+        merges: false,
         min_blocks: 0,
     };
     let fits =
@@ -124,6 +127,7 @@ impl Layout {
             );
             draft.describe_port(index, |members| members.int("STRIDE", stride).int("SHARED_STRIDE", shared_stride));
         }
+        draft.add_merging(self.merges);
         draft
     }
 

@@ -10,6 +10,7 @@ use crate::jit::{Family, Members, Nested, Spec};
 use crate::launch::SharedTable;
 use crate::operator::arguments::{Head, Link};
 use crate::operator::description::QFunction;
+use crate::operator::patches::MOST_TERMS;
 use crate::operator::port::{Role, starts};
 
 /// Arguments are read through a cache of about 2 KB.
@@ -26,6 +27,7 @@ pub(super) struct Draft<'a> {
     ports: Vec<Nested>,
     tables: Vec<Vec<u8>>,
     table_of_port: Vec<Option<usize>>,
+    merging: Vec<usize>,
     /// Ports' 1D matrices, which become arguments if they all fit.
     small_matrices: Vec<(usize, Vec<u8>)>,
     /// The regions of inputs that no output has taken over yet, each with its shape.
@@ -40,6 +42,7 @@ impl<'a> Draft<'a> {
                 .int("LINK", index)
                 .int("THREADS", threads)
                 .int("ELEMS", elems)
+                .flag("IS_STAGED", port.is_staged)
                 .flag("IS_OUTPUT", port.is_output())
                 .int("VALUE_PARTS", port.value_parts())
                 .int("SLOPE_PARTS", port.slope_parts())
@@ -56,6 +59,7 @@ impl<'a> Draft<'a> {
             ports: ports.collect(),
             tables: Vec::new(),
             table_of_port: vec![None; problem.ports.len()],
+            merging: Vec::new(),
             small_matrices: Vec::new(),
             free_regions: Vec::new(),
         }
@@ -84,6 +88,21 @@ impl<'a> Draft<'a> {
         self.free_regions.extend((!is_output).then_some((region, shape)));
     }
 
+    /// Says of each output whether its blocks sum their own shared nodes.
+    pub fn add_merging(&mut self, is_wanted: bool) {
+        for (index, port) in self.problem.ports.iter().enumerate().filter(|(_, port)| port.role == Role::Outputs) {
+            let merges = is_wanted && port.can_merge() && self.elems * port.size() <= MOST_TERMS;
+            self.describe_port(index, |members| members.flag("MERGES", merges));
+            if merges {
+                self.merging.push(index);
+                self.add_region(index, "Sorted", self.elems * port.size() * port.comps());
+                let scalar = Nested::default().alias("Scalar", self.problem.description.precision.c_type());
+                let target = port.access().as_list().describe(scalar).flag("IS_STAGED", port.is_staged);
+                self.describe_port(index, |members| members.nested("Target", target));
+            }
+        }
+    }
+
     /// Gives a port a table in global memory, which others with the same contents share.
     pub fn add_table(&mut self, port: usize, table: Vec<u8>) {
         self.table_of_port[port] = Some(self.tables.iter().position(|known| *known == table).unwrap_or_else(|| {
@@ -109,7 +128,8 @@ impl<'a> Draft<'a> {
             self.describe_port(*port, |members| {
                 members.flag("MATRICES_BY_VALUE", by_value).int("FIRST_MATRIX_VALUE", before / bytes)
             });
-            if !by_value {
+            // A port that has a table keeps its matrices at the start of that.
+            if !by_value && self.table_of_port[*port].is_none() {
                 self.add_table(*port, matrices.clone());
             }
         }
@@ -133,6 +153,7 @@ impl<'a> Draft<'a> {
             let weights = if description.coordinates.is_some() { vec![1.0] } else { basis.element_weights()? };
             self.add_table(index, precision.encode(&weights));
         }
+        let by_factors = self.small_matrices.iter().any(|&(port, _)| ports[port].factors.is_some());
         let (matrices, by_value) = self.place_small_matrices();
 
         let [input_starts, output_starts] = [&description.inputs, &description.outputs].map(|fields| starts(fields));
@@ -142,17 +163,18 @@ impl<'a> Draft<'a> {
             QFunction::Identity => "Identity",
             QFunction::Mix => "Mix",
         };
-        let mut spec = (self.shared.describe(Spec::new(family, label(self.problem), precision, block, min_blocks)))
-            .int("ELEMS", self.elems)
-            .int("POINTS", description.points())
-            .int("NUM_LINKS", ports.len())
-            .int("MATRIX_VALUES", if by_value { matrices.len() / precision.bytes() } else { 0 })
-            .constant("BODY", &format!("Body::{body}"))
-            .int("IN_VALUES", input_starts[description.inputs.len()])
-            .int("OUT_VALUES", output_starts[description.outputs.len()])
-            .numbers("InputStarts", &input_starts[..description.inputs.len()])
-            .numbers("OutputStarts", &output_starts[..description.outputs.len()])
-            .members_of(self.members);
+        let mut spec =
+            (self.shared.describe(Spec::new(family, label(self.problem, by_factors), precision, block, min_blocks)))
+                .int("ELEMS", self.elems)
+                .int("POINTS", description.points())
+                .int("NUM_LINKS", ports.len())
+                .int("MATRIX_VALUES", if by_value { matrices.len() / precision.bytes() } else { 0 })
+                .constant("BODY", &format!("Body::{body}"))
+                .int("IN_VALUES", input_starts[description.inputs.len()])
+                .int("OUT_VALUES", output_starts[description.outputs.len()])
+                .numbers("InputStarts", &input_starts[..description.inputs.len()])
+                .numbers("OutputStarts", &output_starts[..description.outputs.len()])
+                .members_of(self.members);
         for (index, members) in self.ports.into_iter().enumerate() {
             spec = spec.nested(&format!("Port{index}"), members);
         }
@@ -166,16 +188,16 @@ impl<'a> Draft<'a> {
         if let QFunction::Compiled(source) = &description.qfunction {
             spec = spec.followed_by(source.clone());
         }
-        Ok(Plan { spec, work, tables: self.tables, table_of_port: self.table_of_port, matrices })
+        Ok(Plan { spec, work, tables: self.tables, table_of_port: self.table_of_port, merging: self.merging, matrices })
     }
 }
 
 /// The QFunction's name, as far as a symbol can hold it, and the first basis's shape.
-fn label(problem: Problem) -> String {
+fn label(problem: Problem, is_factored: bool) -> String {
     let name = problem.description.name.chars().take(100).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' });
     let shape = match problem.contracted().next() {
         Some((_, _, basis)) if basis.space == Space::Tensor => format!("{}d_p{}_q{}", basis.dim, basis.p, basis.q),
-        Some((_, _, basis)) => format!("p{}_q{}", basis.p, basis.q),
+        Some((_, _, basis)) => format!("p{}_q{}{}", basis.p, basis.q, if is_factored { "_factored" } else { "" }),
         None => format!("q{}", problem.description.points()),
     };
     format!("{}_{shape}", String::from_iter(name))

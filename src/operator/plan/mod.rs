@@ -2,6 +2,7 @@
 
 pub mod dense;
 mod draft;
+mod kronecker;
 mod matrix;
 pub mod points;
 pub mod tensor;
@@ -45,6 +46,8 @@ pub(super) struct Plan {
     /// Matrices and weights for global memory.
     pub tables: Vec<Vec<u8>>,
     pub table_of_port: Vec<Option<usize>>,
+    /// The ports whose blocks sum their own shared nodes.
+    pub merging: Vec<usize>,
     /// The end of the kernel's arguments.
     pub matrices: Vec<u8>,
 }
@@ -87,11 +90,9 @@ impl<'a> Problem<'a> {
             return Ok(points::layouts(self)?.into_iter().map(Layout::Points).collect());
         }
         let on_units = if self.suits_matrix_units() { dense::layouts(self) } else { Vec::new() };
-        Ok(on_units
-            .into_iter()
-            .map(Layout::Dense)
-            .chain(tensor::layouts(self).into_iter().map(Layout::Tensor))
-            .collect())
+        let [by_columns, by_points] =
+            [tensor::by_columns(self), tensor::by_points(self)].map(|layout| layout.map(Layout::Tensor));
+        Ok(by_columns.into_iter().chain(on_units.into_iter().map(Layout::Dense)).chain(by_points).collect())
     }
 
     /// On matrix units, tensor bases must be multiplied out. Beside those, dense ones take plain arithmetic.

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Draft, Plan, Problem, Work, matrix};
+use super::{Draft, Plan, Problem, Work, kronecker, matrix};
 use crate::device::Block;
 use crate::element::{Definition, Mode, Space, Structure};
 use crate::error::Result;
@@ -31,8 +31,10 @@ pub struct Layout {
     pub loads_early: bool,
     /// Whether they are otherwise prefetched.
     pub prefetches: bool,
-    /// Whether a later block's offsets are.
-    pub looks_ahead: bool,
+    /// Whether they are kept out of the caches once read.
+    pub streams: bool,
+    /// Whether a block sums its own shared nodes before it scatters them.
+    pub merges: bool,
     /// See [`crate::jit::Spec::min_blocks`].
     pub min_blocks: usize,
 }
@@ -44,43 +46,75 @@ pub(super) fn is_factored(basis: &Definition) -> bool {
 
 /// The dimension and `Q_1d` that all the bases share, if threads can take columns of them.
 fn common_grid(problem: Problem) -> Option<(usize, usize)> {
-    let grids =
-        problem.contracted().map(|(_, _, basis)| (is_factored(basis) && basis.dim > 1).then_some((basis.dim, basis.q)));
-    grids.into_iter().all_equal_value().ok().flatten()
+    let grid = |(_, port, basis): (_, &Port, &Definition)| match &port.factors {
+        Some(factors) => factors
+            .blocks
+            .iter()
+            .flat_map(|block| block.sizes())
+            .all(|size| size <= LONGEST_LINE)
+            .then_some((3, factors.q)),
+        None => (is_factored(basis) && basis.dim > 1).then_some((basis.dim, basis.q)),
+    };
+    problem.contracted().map(grid).all_equal_value().ok().flatten()
 }
 
-pub(super) fn layouts(problem: Problem) -> Vec<Layout> {
-    if problem
-        .contracted()
-        .any(|(_, _, basis)| !is_factored(basis) && (basis.num_nodes() > MOST_PLAIN_NODES || basis.num_axes() > 1))
-    {
-        return Vec::new();
+/// Planes pay while a thread's registers hold one with ease.
+fn suits_planes(problem: Problem) -> bool {
+    let fits = |(_, port, basis): (_, &Port, &Definition)| {
+        let most = if port.comps() > 1 { 60 } else { 24 };
+        port.factors.is_some() || basis.precision.registers(basis.p * basis.q) <= most
+    };
+    problem.contracted().all(fits)
+}
+
+/// The layout that keeps a column in each thread's registers, if they can hold it.
+pub(super) fn by_columns(problem: Problem) -> Option<Layout> {
+    // Up to here, matrix units are faster than the factors of a dense basis.
+    const FEW_NODES: usize = 24;
+    let (precision, limits, (dim, q)) = (problem.description.precision, problem.limits, common_grid(problem)?);
+    if problem.contracted().all(|(_, port, _)| port.factors.is_some() && port.size() <= FEW_NODES) {
+        return None;
     }
-    let (precision, limits) = (problem.description.precision, problem.limits);
-    let by_planes = problem.contracted().all(|(_, _, basis)| precision.registers(basis.p * basis.q) <= 72);
-    let mut layouts = Vec::new();
-    if let Some((dim, q)) = common_grid(problem) {
-        let of_role = |role| q * problem.point_values(|port| port.role == role);
-        let (column, face) =
-            (precision.registers(of_role(Role::Inputs).max(of_role(Role::Outputs))), q.pow(dim as u32 - 1));
-        let elems = (128 / face).max(1);
-        if column <= 120 && face <= 512 {
-            let loads_early = precision.registers(of_role(Role::DirectInputs)) <= 72;
-            let threads = (elems * face).next_multiple_of(limits.warp_size);
-            layouts.push(Layout {
-                elems,
-                threads,
-                by_columns: true,
-                by_planes,
-                loads_early,
-                prefetches: true,
-                looks_ahead: true,
-                min_blocks: 0,
-            });
-        }
+    let registers_of = |role| precision.registers(q * problem.point_values(|port| port.role == role));
+    let (column, direct) =
+        (registers_of(Role::Inputs).max(registers_of(Role::Outputs)), registers_of(Role::DirectInputs));
+    let face = q.pow(dim as u32 - 1);
+    if column > 120 || face > 512 {
+        return None;
     }
-    let points = problem.description.points();
-    let flat = |elems: usize| {
+    // Loads that are under way from the start hide the whole gather, which is worth far fewer threads.
+    let loads_early = direct <= 112 && column + direct <= 192;
+    let layout = |most_threads: usize| {
+        let elems = (most_threads / face).max(1);
+        let threads = (elems * face).next_multiple_of(limits.warp_size);
+        let mut layout = Layout {
+            elems,
+            threads,
+            by_columns: true,
+            by_planes: suits_planes(problem),
+            loads_early,
+            prefetches: true,
+            streams: false,
+            merges: false,
+            min_blocks: 0,
+        };
+        // A column's loads use whole sectors, so none is wanted again.
+        layout.streams = !loads_early && dim == 3 && (face * precision.bytes()).is_multiple_of(32);
+        let registers = 44 + column + if loads_early { direct } else { direct / q };
+        layout.min_blocks = limits.blocks_that_fit(layout.block(problem), registers.min(255));
+        layout
+    };
+    [128, 64, 32].map(layout).into_iter().find(|layout| layout.min_blocks > usize::from(layout.elems > 1))
+}
+
+/// The layout that passes every value through shared memory, if that can hold an element.
+pub(super) fn by_points(problem: Problem) -> Option<Layout> {
+    let is_too_dense = |basis: &Definition| basis.num_nodes() > MOST_PLAIN_NODES || basis.num_axes() > 1;
+    if problem.contracted().any(|(_, _, basis)| !is_factored(basis) && is_too_dense(basis)) {
+        return None;
+    }
+    let (points, limits, by_planes) = (problem.description.points(), problem.limits, suits_planes(problem));
+    let layout = |elems: usize| {
         let threads = (elems * points).div_ceil(2).next_multiple_of(limits.warp_size).min(256);
         Layout {
             elems,
@@ -89,15 +123,15 @@ pub(super) fn layouts(problem: Problem) -> Vec<Layout> {
             by_planes,
             loads_early: false,
             prefetches: true,
-            looks_ahead: true,
+            streams: false,
+            merges: false,
             min_blocks: 0,
         }
     };
-    let fit = |layout: &Layout| limits.blocks_that_fit(layout.block(problem), 1);
-    layouts.retain(|layout| fit(layout) > 0);
     let halved = std::iter::successors(Some((256 / points).max(1)), |&elems| (elems > 1).then_some(elems / 2));
-    layouts.extend(halved.map(flat).find(|layout| fit(layout) >= if layout.elems > 1 { 3 } else { 1 }));
-    layouts
+    halved
+        .map(layout)
+        .find(|layout| limits.blocks_that_fit(layout.block(problem), 1) >= if layout.elems > 1 { 3 } else { 1 })
 }
 
 /// A port's shared memory.
@@ -158,12 +192,17 @@ impl Layout {
     fn draft<'a>(&self, problem: Problem<'a>) -> Draft<'a> {
         let mut draft = Draft::new(problem, self.threads, self.elems);
         for (index, port, basis) in problem.contracted() {
+            if let Some(factors) = port.factors.as_ref().filter(|_| self.by_columns) {
+                kronecker::add_boxes(&mut draft, problem, index, factors, self.elems);
+                continue;
+            }
             let Boxes { strides, count } = self.boxes(problem, port, basis);
             let shape =
                 [basis.num_axes() as usize, basis.p, basis.q, port.comps(), strides.row, strides.plane, strides.item];
             draft.add_nodal_region(index, "Boxes", count * port.comps() * self.elems * strides.item, &shape);
             draft.describe_port(index, |members| strides.describe(members));
         }
+        draft.add_merging(self.merges);
         draft
     }
 
@@ -174,6 +213,11 @@ impl Layout {
     pub(super) fn plan(&self, problem: Problem) -> Result<Plan> {
         let (mut draft, mut steps) = (self.draft(problem), 1);
         for (index, port, basis) in problem.contracted() {
+            if let Some(factors) = port.factors.as_ref().filter(|_| self.by_columns) {
+                kronecker::describe(&mut draft, problem, index, factors);
+                steps = 2;
+                continue;
+            }
             if is_factored(basis) {
                 self.describe_factors(&mut draft, index, port, basis)?;
                 steps = steps.max(basis.dim - usize::from(self.by_columns) - usize::from(self.has_planes(basis)));
@@ -195,7 +239,7 @@ impl Layout {
             .flag("BY_COLUMNS", self.by_columns)
             .flag("LOADS_EARLY", self.loads_early)
             .flag("PREFETCHES", self.prefetches)
-            .flag("LOOKS_AHEAD", self.looks_ahead);
+            .flag("STREAMS", self.streams);
         draft.finish(TENSOR, self.min_blocks, Work::Elements(self.elems))
     }
 

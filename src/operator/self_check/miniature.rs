@@ -54,8 +54,8 @@ impl Miniature {
         {
             let own = &own.restriction;
             if !originals.contains(&Arc::as_ptr(own)) {
-                let is_injective = own.has_disjoint_strides()
-                    || *sums == Sums::Ordered && is_output(own) && own.transpose(jit)?.is_injective;
+                let is_injective =
+                    own.has_disjoint_strides() || *sums == Sums::Ordered && is_output(own) && own.is_injective(jit)?;
                 meshes.push(Mesh::like(own, is_injective, &first_points, &mut random, jit)?);
                 originals.push(Arc::as_ptr(own));
             }

@@ -30,7 +30,7 @@ pub fn run(description: &Description, layout: &Layout, name: &str, jit: &Jit) ->
     let (plan, ports) = plan_of(&miniature.description)?;
     let spec = plan.spec.clone();
     check::once(jit, &spec, "", name, || {
-        let kernel = Launcher::compile(&miniature.description, &ports, &spec, jit)?;
+        let kernel = Launcher::compile(&miniature.description, &ports, &plan, jit)?;
         compare(&miniature, Launcher::new(&miniature.description, &ports, plan, kernel, jit)?, jit)
     })
 }
