@@ -1,5 +1,6 @@
 #include "kinds.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -27,6 +28,8 @@ static const Kind kinds[] = {
      CURL_ORIENTED},
     {"hex-maxwell", "the same on dense, oriented hexahedra", HCURL, .on_cubes = true,
      OPERATOR(CURL_CURL_MASS), ORIENTED},
+    {"nedelec-maxwell", "the same with products of 1D functions, as Palace has", HCURL, PRODUCTS,
+     .on_cubes = true, OPERATOR(CURL_CURL_MASS), ORIENTED},
     {"composite", "maxwell, and a mass operator on the mesh's boundary", HCURL,
      OPERATOR(CURL_CURL_MASS), CURL_ORIENTED, .has_boundary = true},
     {"divdiv", "div-div plus mass on oriented tetrahedra", HDIV, OPERATOR(DIV_DIV_MASS), ORIENTED},
@@ -72,6 +75,8 @@ const char *kind_refuses(const Kind *kind, Shape shape) {
   if (reason) return reason;
   if (kind->space == TENSOR) return shape.P < 2 ? "this operator has P >= 2" : NULL;
   if (dim != 3) return "this operator is 3D";
+  if (kind->matrices == PRODUCTS && CeedIntPow(lround(cbrt(shape.Q)), 3) != shape.Q)
+    return "this operator's Q is a cube";
   reason = refuse_size(shape, "P", shape.P);
   return reason || kind->law != PROLONGATION ? reason : refuse_size(shape, "Q", shape.Q);
 }

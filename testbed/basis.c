@@ -48,6 +48,39 @@ static int create_random(Ceed ceed, Shape s, CeedBasis *handle) {
   return error;
 }
 
+// Each function points along one axis, where it has one factor fewer to choose from than along the
+// other two.
+static int create_products(Ceed ceed, Shape s, CeedBasis *handle) {
+  CeedInt degree = 1, q = 1;
+  while (3 * degree * (degree + 1) * (degree + 1) < s.P) degree++;
+  while (q * q * q < s.Q) q++;
+  const CeedInt factors = 2 * degree + 1, part = s.Q * s.P;
+  CeedScalar *values = random_scalars(factors * q), *slopes = random_scalars(factors * q);
+  CeedScalar *interp = NEW(CeedScalar, 3 * part), *curl = NEW(CeedScalar, 3 * part);
+  CeedScalar *q_ref = random_scalars(3 * s.Q), *q_weight = random_scalars(s.Q);
+
+  for (CeedInt entry = 0; entry < part; entry++) {
+    const CeedInt node = entry % s.P, along = node % 3;
+    CeedScalar value[3], slope[3];
+    for (CeedInt axis = 0, point = entry / s.P, rest = node / 3; axis < 3; axis++, point /= q) {
+      const CeedInt choices = degree + (axis != along);
+      const CeedInt place = ((axis == along ? 0 : degree) + rest % choices) * q + point % q;
+      value[axis] = values[place];
+      slope[axis] = slopes[place];
+      rest /= choices;
+    }
+    const CeedInt next = (along + 1) % 3, last = (along + 2) % 3;
+    interp[along * part + entry] = value[along] * value[next] * value[last];
+    curl[next * part + entry] = value[along] * value[next] * slope[last];
+    curl[last * part + entry] = -value[along] * slope[next] * value[last];
+  }
+  const int error =
+      CeedBasisCreateHcurl(ceed, HEX, s.num_comp, s.P, s.Q, interp, curl, q_ref, q_weight, handle);
+  CeedScalar *arrays[] = {values, slopes, interp, curl, q_ref, q_weight};
+  for (size_t i = 0; i < COUNT(arrays); i++) free(arrays[i]);
+  return error;
+}
+
 Basis basis_describe(Shape shape) {
   const CeedInt dim = dimension(shape), power = shape.space == TENSOR ? dim : 1;
   return (Basis){.shape = shape,
@@ -61,6 +94,8 @@ int basis_create(Ceed ceed, Shape shape, Basis *basis) {
   *basis = basis_describe(shape);
   if (shape.matrices == RANDOM) {
     CeedCall(create_random(ceed, shape, &basis->handle));
+  } else if (shape.matrices == PRODUCTS) {
+    CeedCall(create_products(ceed, shape, &basis->handle));
   } else {
     const CeedQuadMode quadrature = shape.matrices == LAGRANGE ? CEED_GAUSS : CEED_GAUSS_LOBATTO;
     CeedCall(CeedBasisCreateTensorH1Lagrange(ceed, basis->dim, shape.num_comp, shape.P, shape.Q,
@@ -84,7 +119,7 @@ CeedInt basis_q_comp(const Basis *basis, CeedEvalMode eval_mode) {
 bool shape_equal(Shape a, Shape b) { return !memcmp(&a, &b, sizeof a); }
 
 const char *shape_name(Shape shape) {
-  static const char *const matrices[] = {"random", "Lagrange", "collocated"};
+  static const char *const matrices[] = {"random", "Lagrange", "collocated", "products"};
   static char name[96];
   snprintf(name, sizeof name, "%s %dD P=%d Q=%d num_comp=%d %s", spaces[shape.space].name,
            dimension(shape), shape.P, shape.Q, shape.num_comp, matrices[shape.matrices]);

@@ -14,9 +14,10 @@
 typedef enum { TENSOR, H1, HDIV, HCURL } Space;
 
 typedef enum {
-  RANDOM,    // no symmetry and no polynomial structure; the only choice for dense bases
-  LAGRANGE,  // at Gauss points
-  COLLOCATED // Lagrange at its own nodes, so that interp_1d is the identity
+  RANDOM,     // no symmetry and no polynomial structure
+  LAGRANGE,   // a tensor basis at Gauss points
+  COLLOCATED, // the same at its own nodes, so that interp_1d is the identity
+  PRODUCTS    // an H(curl) hexahedron whose functions are products of 1D ones, as Nedelec's are
 } Matrices;
 
 typedef struct {

@@ -136,12 +136,10 @@ impl Case {
         match &mut layout {
             Layout::Pointwise => {}
             Layout::Tensor(layout) => {
-                layout.merges = random.bool();
                 (layout.by_planes, layout.loads_early) = (random.bool(), layout.by_columns && random.bool())
             }
             Layout::Dense(layout) => {
-                (layout.row_warps, layout.point_warps, layout.row_tiles) =
-                    (random.usize(1..3), random.usize(1..4), random.usize(1..3));
+                (layout.row_warps, layout.point_warps) = (random.usize(1..3), random.usize(1..4));
                 (layout.stages_matrices, layout.merges) = (random.bool(), random.bool());
             }
             Layout::Points(layout) => (layout.pieces, layout.sums) = (random.usize(1..9), random.usize(1..40)),

@@ -50,7 +50,8 @@ static double part_bytes(const Row *row, const Part *part, double num_elem, doub
 }
 
 static double part_flops(const Row *row, const Part *part, double num_points) {
-  if (part->shape.space == TENSOR && !row->kind->at_points) return 0;
+  const bool has_factors = part->shape.space == TENSOR || part->shape.matrices == PRODUCTS;
+  if (has_factors && !row->kind->at_points) return 0;
   // Sum factorisation lets a gradient at a point cost about two interpolations.
   const double products = row->kind->at_points
                               ? part->physics.values + 2 * part->physics.derivatives

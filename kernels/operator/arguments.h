@@ -14,7 +14,6 @@ struct OperatorArgs {
   Call call;
   Index num_elem;
   Index lookahead;  // the elements that the device works on at once
-  Index first_block;
   Global<const int> schedule;
   Link<Scalar> links[Plan::NUM_LINKS];
   Scalar matrices[greater(Plan::MATRIX_VALUES, 2)];
@@ -32,7 +31,7 @@ struct OperatorArgs {
   }
 
   FERROCEED_FN Consecutive elements_of_block() const {
-    const Index first = (first_block + block_id()) * Plan::ELEMS;
+    const Index first = Index(block_id()) * Plan::ELEMS;
     return {first, static_cast<unsigned>(lesser<Index>(Plan::ELEMS, num_elem - first))};
   }
 
@@ -63,6 +62,7 @@ struct OperatorArgs {
     Plan::DirectInputs::each([&](auto port) { Restriction<decltype(port)>{(*this)[port]}.prefetch_from(node, length); });
   }
 
+  // The offsets of the block that will take this one's place, whose gather then waits for the cache alone.
   FERROCEED_FN void prefetch_later(Consecutive elements) const {
     const Consecutive later{elements.first + lookahead, Plan::ELEMS};
     if (later.first + Plan::ELEMS > num_elem) return;

@@ -29,13 +29,13 @@ struct OperatorDense {
     StateOfEach<Scatter, Outputs> scatters;
 
     Outputs::each([&](auto port) { scatters[port].start(args[port], elements); });
-    if constexpr (Plan::PREFETCHES) args.prefetch_direct(elements.node<POINTS>(0), elements.count * POINTS);
+    if constexpr (Place::NUM_TILES > 1) args.prefetch_direct(elements.node<POINTS>(0), elements.count * POINTS);
     start_loading_matrices(args, 0);
     Inputs::each([&](auto port) {
       Transfer<decltype(port)>().start_gather(args[port], elements, nodes_of(port));
       Basis<decltype(port)>::zero_padding();
     });
-    if constexpr (Plan::LOOKS_AHEAD) args.prefetch_later(elements);
+    args.prefetch_later(elements);
 
     FERROCEED_NO_UNROLL
     for (int chunk = 0; chunk < NUM_CHUNKS; chunk++) {

@@ -8,9 +8,9 @@
 #pragma once
 
 #include "operator/arguments.h"
+#include "stages/gather.h"
 #include "stages/kronecker_port.h"
 #include "stages/load.h"
-#include "stages/patch.h"
 #include "stages/plain_port.h"
 #include "stages/shared.h"
 #include "stages/tensor_port.h"
@@ -27,12 +27,11 @@ struct OperatorTensor {
   static FERROCEED_FN void run(const Args &args) {
     const Consecutive elements = args.elements_of_block();
     Point<Plan> r_column[COLUMN];
-    StateOfEach<Scatter, Outputs> scatters;
+    StateOfEach<Transfer, Outputs> scatters;
 
-    Outputs::each([&](auto port) { scatters[port].start(args[port], elements); });
     Inputs::each([&](auto port) { Transfer<decltype(port)>().start_gather(args[port], elements, nodes_of(port)); });
     if constexpr (Plan::LOADS_EARLY) each_in_column(elements, [&](int q, Node node) { args.template load_direct<Plan::STREAMS>(r_column[q], node); });
-    else if constexpr (Plan::PREFETCHES) args.prefetch_direct(elements.node<POINTS>(0), elements.count * POINTS);
+    else args.prefetch_direct(elements.node<POINTS>(0), elements.count * POINTS);
     finish_loading();
     contract<Inputs, 0>(args);
 

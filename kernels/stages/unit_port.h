@@ -13,13 +13,13 @@ namespace ferroceed {
 template <class Plan>
 struct Lane {
   using Unit = typename Plan::Unit;
-  static constexpr int TILE_POINTS = Unit::COLUMNS / Unit::LANE_COLUMNS, UNIT_ROWS = Unit::NUM_C / Unit::LANE_COLUMNS;
-  static constexpr int ROWS = Plan::ROW_TILES * UNIT_ROWS, NUM_TILES = div_ceil(Plan::POINTS, TILE_POINTS);
+  static constexpr int TILE_POINTS = Unit::COLUMNS / Unit::LANE_COLUMNS, ROWS = Unit::NUM_C / Unit::LANE_COLUMNS;
+  static constexpr int NUM_TILES = div_ceil(Plan::POINTS, TILE_POINTS);
 
   static FERROCEED_FN unsigned id() { return thread_id() % WARP_SIZE; }
   static FERROCEED_FN unsigned point_warp() { return thread_id() / WARP_SIZE % Plan::POINT_WARPS; }
-  static FERROCEED_FN unsigned first_row(int row_tile) { return (thread_id() / WARP_SIZE / Plan::POINT_WARPS * Plan::ROW_TILES + row_tile) * Unit::ROWS; }
-  static FERROCEED_FN unsigned elem(int row) { return first_row(row / UNIT_ROWS) + Unit::c_entry(id(), row % UNIT_ROWS * Unit::LANE_COLUMNS).row; }
+  static FERROCEED_FN unsigned first_row() { return thread_id() / WARP_SIZE / Plan::POINT_WARPS * Unit::ROWS; }
+  static FERROCEED_FN unsigned elem(int row) { return first_row() + Unit::c_entry(id(), row * Unit::LANE_COLUMNS).row; }
   static FERROCEED_FN unsigned point() { return Unit::c_entry(id(), 0).column / Unit::LANE_COLUMNS; }
 };
 
@@ -30,12 +30,12 @@ struct UnitPort {
   using Operand = typename Plan::Operand;
   using Place = Lane<Plan>;
   static constexpr int SIZE = Port::SIZE, COMPS = Port::COMPS, STRIDE = Port::STRIDE, PARTS = Port::VALUE_PARTS + Port::SLOPE_PARTS;
-  static constexpr int PAIR = Unit::LANE_COLUMNS, TILE_POINTS = Place::TILE_POINTS, ROW_TILES = Plan::ROW_TILES, POINT_WARPS = Plan::POINT_WARPS;
+  static constexpr int PAIR = Unit::LANE_COLUMNS, TILE_POINTS = Place::TILE_POINTS, POINT_WARPS = Plan::POINT_WARPS;
   static constexpr int PADDED_SIZE = round_up(SIZE, Unit::COLUMNS), TILE_ENTRIES = round_up(PARTS, PAIR) * PADDED_SIZE * TILE_POINTS;
   static constexpr int NODE_TILES = PADDED_SIZE / Unit::COLUMNS, OWN_NODE_TILES = div_ceil(NODE_TILES, POINT_WARPS);
 
   // An output's nodes, which the point warps share out.
-  Operand r_sums[OWN_NODE_TILES][COMPS][ROW_TILES][Unit::NUM_C];
+  Operand r_sums[OWN_NODE_TILES][COMPS][Unit::NUM_C];
 
   static FERROCEED_FN Scalar *s_node(unsigned local, unsigned comp) { return s_row(comp, 0) + local + local / SIZE * (STRIDE - SIZE); }
 
@@ -63,21 +63,21 @@ struct UnitPort {
     constexpr int COLUMN_TILES = div_ceil(PARTS, PAIR), STEPS = div_ceil(SIZE, Unit::DEPTH), GROUPS = div_ceil(STEPS, 24), GROUP = div_ceil(STEPS, GROUPS);
     const Entry b = Unit::b_entry(Place::id(), 0);
     const Operand *matrix = tile_of(link, chunk, Place::point_warp()) + offset(b.column % PAIR, b.row, b.column / PAIR);
-    Operand r_values[COLUMN_TILES][COMPS][ROW_TILES][Unit::NUM_C] = {};
+    Operand r_values[COLUMN_TILES][COMPS][Unit::NUM_C] = {};
     FERROCEED_NO_UNROLL
     for (int first = 0; first < STEPS; first += GROUP) {
       FERROCEED_UNROLL
       for (int i = 0; i < GROUP; i++) {
         const int node = (first + i) * Unit::DEPTH;
         if ((GROUPS - 1) * GROUP + i >= STEPS && node >= SIZE) break;
-        Operand r_nodes[COMPS][ROW_TILES][Unit::NUM_A];
-        each_row_tile([&](int comp, int tile) { read_a<Unit, STRIDE>(r_nodes[comp][tile], s_row(comp, Place::first_row(tile)) + node); });
+        Operand r_nodes[COMPS][Unit::NUM_A];
+        each_comp([&](int comp) { read_a<Unit, STRIDE>(r_nodes[comp], s_row(comp, Place::first_row()) + node); });
         FERROCEED_UNROLL
         for (int j = 0; j < COLUMN_TILES; j++) multiply(r_values[j], r_nodes, matrix + (j * PAIR * PADDED_SIZE + node) * TILE_POINTS);
       }
     }
     each_value([&](int row, int part, int comp) {
-      const Operand value = r_values[part / PAIR][comp][row / Place::UNIT_ROWS][row % Place::UNIT_ROWS * PAIR + part % PAIR];
+      const Operand value = r_values[part / PAIR][comp][row * PAIR + part % PAIR];
       r_points[row].template set<Port>(part * COMPS + comp, static_cast<Scalar>(value));
     });
   }
@@ -85,13 +85,13 @@ struct UnitPort {
   // On NVIDIA's units, a lane's results are already its share of the transposed product's A.
   template <class Link, class Point>
   FERROCEED_FN void integrate_own(const Link &link, int chunk, const Point (&r_points)[Place::ROWS]) {
-    static_assert(POINT_WARPS == 1 && TILE_POINTS == Unit::DEPTH && Place::UNIT_ROWS == Unit::NUM_A, "this unit's results must pass through shared memory");
+    static_assert(POINT_WARPS == 1 && TILE_POINTS == Unit::DEPTH && Place::ROWS == Unit::NUM_A, "this unit's results must pass through shared memory");
     FERROCEED_UNROLL
     for (int part = 0; part < PARTS; part++) {
-      Operand r_values[COMPS][ROW_TILES][Unit::NUM_A];
-      each_row_tile([&](int comp, int tile) {
+      Operand r_values[COMPS][Unit::NUM_A];
+      each_comp([&](int comp) {
         FERROCEED_UNROLL
-        for (int i = 0; i < Unit::NUM_A; i++) r_values[comp][tile][i] = r_points[tile * Unit::NUM_A + i].template get<Port>(part * COMPS + comp);
+        for (int i = 0; i < Unit::NUM_A; i++) r_values[comp][i] = r_points[i].template get<Port>(part * COMPS + comp);
       });
       add_products(tile_of(link, chunk, 0), part, 0, r_values);
     }
@@ -111,8 +111,8 @@ struct UnitPort {
     for (int warp = 0; warp < lesser(POINT_WARPS, Place::NUM_TILES - chunk * POINT_WARPS); warp++) {
       FERROCEED_UNROLL
       for (int i = 0; i < PARTS * TILE_POINTS; i += Unit::DEPTH) {
-        Operand r_values[COMPS][ROW_TILES][Unit::NUM_A];
-        each_row_tile([&](int comp, int tile) { read_a<Unit, Port::SHARED_STRIDE>(r_values[comp][tile], s_shared(comp, Place::first_row(tile), warp, 0) + i); });
+        Operand r_values[COMPS][Unit::NUM_A];
+        each_comp([&](int comp) { read_a<Unit, Port::SHARED_STRIDE>(r_values[comp], s_shared(comp, Place::first_row(), warp, 0) + i); });
         add_products(tile_of(link, chunk, warp), i / TILE_POINTS, i % TILE_POINTS, r_values);
       }
     }
@@ -120,7 +120,7 @@ struct UnitPort {
 
   FERROCEED_FN void write_nodes() const {
     each_own_node_tile([&](int j, int node) {
-      each_row_tile([&](int comp, int tile) { write_c<Unit, STRIDE>(s_row(comp, Place::first_row(tile)) + node, r_sums[j][comp][tile], SIZE - node); });
+      each_comp([&](int comp) { write_c<Unit, STRIDE>(s_row(comp, Place::first_row()) + node, r_sums[j][comp], SIZE - node); });
     });
   }
 
@@ -152,12 +152,12 @@ struct UnitPort {
   // Odd parts swap their points in pairs, so that half a warp reads from all the banks in both directions.
   static FERROCEED_FN unsigned offset(unsigned part, unsigned node, unsigned point) { return (part * PADDED_SIZE + node) * TILE_POINTS + (point ^ part % PAIR * 2); }
 
-  static FERROCEED_FN void multiply(Operand (&r_c)[COMPS][ROW_TILES][Unit::NUM_C], const Operand (&r_a)[COMPS][ROW_TILES][Unit::NUM_A], const Operand *entry) {
+  static FERROCEED_FN void multiply(Operand (&r_c)[COMPS][Unit::NUM_C], const Operand (&r_a)[COMPS][Unit::NUM_A], const Operand *entry) {
     const Operand r_b[1] = {Plan::STAGES_MATRICES ? *entry : load_constant(entry)};
-    each_row_tile([&](int comp, int tile) { Unit::multiply(r_c[comp][tile], r_a[comp][tile], r_b); });
+    each_comp([&](int comp) { Unit::multiply(r_c[comp], r_a[comp], r_b); });
   }
 
-  FERROCEED_FN void add_products(const Operand *tile, int part, int first_point, const Operand (&r_values)[COMPS][ROW_TILES][Unit::NUM_A]) {
+  FERROCEED_FN void add_products(const Operand *tile, int part, int first_point, const Operand (&r_values)[COMPS][Unit::NUM_A]) {
     const Entry b = Unit::b_entry(Place::id(), 0);
     each_own_node_tile([&](int j, int node) { multiply(r_sums[j], r_values, tile + offset(part, b.column, first_point + b.row) + node * TILE_POINTS); });
   }
@@ -172,9 +172,9 @@ struct UnitPort {
   }
 
   template <class Visit>
-  static FERROCEED_FN void each_row_tile(Visit visit) {
+  static FERROCEED_FN void each_comp(Visit visit) {
     FERROCEED_UNROLL
-    for (int i = 0; i < COMPS * ROW_TILES; i++) visit(i / ROW_TILES, i % ROW_TILES);
+    for (int comp = 0; comp < COMPS; comp++) visit(comp);
   }
 
   template <class Visit>

@@ -22,7 +22,6 @@ pub struct Head {
     pub call: Call,
     pub num_elem: u64,
     pub lookahead: u64,
-    pub first_block: u64,
     pub schedule: Address,
 }
 

@@ -50,8 +50,6 @@ pub struct Launcher {
     zero: Zero,
     scratch: Arc<Scratch>,
     _patches: Vec<Arc<Patches>>,
-    pub chunks: Vec<(usize, usize)>,
-    elems: usize,
     _buffers: Vec<Box<dyn Buffer>>,
 }
 
@@ -137,9 +135,7 @@ impl Launcher {
                 let writers = ports
                     .iter()
                     .filter(|other| !other.is_staged && other.view.as_ref().is_some_and(|view| view.vector == *vector));
-                let is_alone = writers.count() == 1
-                    && restriction.has_disjoint_strides()
-                    && port.writes_nodes_once();
+                let is_alone = writers.count() == 1 && restriction.has_disjoint_strides() && port.writes_nodes_once();
                 Route::Direct { fills: is_alone.then(|| restriction.num_nodes() * restriction.num_comp) }
             } else {
                 Route::Read
@@ -163,28 +159,8 @@ impl Launcher {
             zero,
             scratch,
             _patches: patches,
-            chunks: Vec::new(),
-            elems: if let Work::Elements(e) = plan.work { e } else { 0 },
             _buffers: buffers,
         })
-    }
-
-    /// TUNING
-    pub fn chunk(&mut self, r: &super::Restriction, values: usize) {
-        let mut last = 0;
-        for (i, &reach) in r.reach.iter().enumerate() {
-            let (end, block) = (reach as usize + r.num_comp, ((i + 1) << 16) / (self.elems * r.size));
-            if end >= last + values && block < self.blocks {
-                self.chunks.push((block, end));
-                last = end;
-            }
-        }
-        self.chunks.push((self.blocks, r.length));
-    }
-
-    /// TUNING
-    pub fn resources(&self) -> (usize, usize) {
-        (self.kernel.resident_blocks() / 132, self.kernel.local_bytes())
     }
 
     /// Queues an apply, which adds to the outputs unless it `overwrites` them, whole. The result is what
@@ -214,7 +190,6 @@ impl Launcher {
             match writers.min() {
                 Some((_, port, true)) => setters |= 1 << port,
                 // SAFETY: the caller vouches for the array.
-                _ if !self.chunks.is_empty() => {}
                 _ => unsafe { self.zero.launch(address, length)? },
             }
         }
@@ -232,21 +207,6 @@ impl Launcher {
             }
             // SAFETY: the caller vouches for the arrays, and the rest was planned with these kernels.
             unsafe {
-                let mut done = (0, 0);
-                for &(block, end) in &self.chunks {
-                    self.zero.launch(arrays[2].address + 8 * done.1 as u64, end - done.1)?;
-                    self.head.first_block = done.0 as u64;
-                    self.kernel.launch(
-                        block - done.0,
-                        self.shared_bytes,
-                        bytemuck::bytes_of(&self.head),
-                        bytemuck::cast_slice(&self.tail),
-                    )?;
-                    done = (block, end);
-                }
-                if !self.chunks.is_empty() {
-                    return Ok(());
-                }
                 self.kernel.launch(
                     self.blocks,
                     self.shared_bytes,

@@ -23,12 +23,14 @@ pub use restriction::{Extent, Orientation, Placement, Restriction};
 pub use self_check::run as self_check;
 
 use crate::device::{Digest, Limits};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, fusable};
 use crate::jit::{Jit, Spec};
 use crate::{check, log, qfunction};
 
 /// A few spilled values cost less than a plainer kernel does. Maths functions take some stack of their own.
 pub const MOST_LOCAL_BYTES: usize = 128;
+/// The driver sets this much aside for every thread that the device can hold, so even the last plan may not pass it.
+const MOST_STACK_BYTES: usize = 16 << 10;
 
 /// The fastest launcher that the device can run, by rule and never by timing. Any error means that there is none.
 pub fn build(description: &Description, jit: &Jit) -> Result<Launcher> {
@@ -47,6 +49,12 @@ pub fn build(description: &Description, jit: &Jit) -> Result<Launcher> {
             ));
             continue;
         }
+        fusable!(
+            kernel.local_bytes() <= MOST_STACK_BYTES,
+            "use smaller arrays in the QFunction",
+            "its kernel needs {} bytes of local memory a thread, and the limit is {MOST_STACK_BYTES}",
+            kernel.local_bytes()
+        );
         let verdict =
             if check::is_wanted(jit) { self_check(description, &layout, &plan.spec.entry(), jit) } else { Ok(()) };
         match verdict {
@@ -58,19 +66,6 @@ pub fn build(description: &Description, jit: &Jit) -> Result<Launcher> {
         }
     }
     Err(failure)
-}
-
-/// The launcher for one layout, unchecked.
-pub fn build_as(description: &Description, layout: &Layout, jit: &Jit) -> Result<Launcher> {
-    let ports = port::group(description, jit)?;
-    let plan = Problem { description, ports: &ports, limits: jit.device().limits() }.plan(layout)?;
-    let kernel = Launcher::compile(description, &ports, &plan, jit)?;
-    Launcher::new(description, &ports, plan, kernel, jit)
-}
-
-/// TUNING
-pub fn spec_as(description: &Description, layout: &Layout, limits: &Limits, jit: &Jit) -> Result<Spec> {
-    Ok(Problem { description, ports: &port::group(description, jit)?, limits }.plan(layout)?.spec)
 }
 
 /// The layouts and kernels that a device with these limits would try, best first. `jit` holds the restrictions.

@@ -229,8 +229,7 @@ impl Port {
 
     /// What the ordered sum reads.
     pub fn terms(&self) -> Access {
-        let orientation =
-            if self.writes_nodes_once() { Orientation::None } else { self.restriction_orientation() };
+        let orientation = if self.writes_nodes_once() { Orientation::None } else { self.restriction_orientation() };
         Access { orientation, ..self.access() }
     }
 }

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use once_cell::sync::OnceCell;
-
 use parking_lot::Mutex;
 
 use super::patches::Patches;
@@ -75,7 +74,6 @@ pub struct Restriction {
     transpose: OnceCell<Arc<Transpose>>,
     /// For blocks of so many elements.
     patches: Mutex<Vec<(usize, Arc<Patches>)>>,
-    pub reach: Vec<u32>,
 }
 
 impl Restriction {
@@ -98,7 +96,6 @@ impl Restriction {
             first_points: None,
             transpose: OnceCell::new(),
             patches: Mutex::default(),
-            reach: Vec::new(),
         };
         if restriction.num_nodes() == 0 {
             return Ok(restriction);
@@ -111,10 +108,7 @@ impl Restriction {
                 unsafe {
                     each_run(device, offsets, restriction.num_nodes(), |first, run| {
                         // A negative one counts as the largest.
-                        for part in run.chunks(1 << 16) {
-                            largest = part.iter().fold(largest, |largest, &offset| largest.max(offset as u32));
-                            restriction.reach.push(largest);
-                        }
+                        largest = run.iter().fold(largest, |largest, &offset| largest.max(offset as u32));
                         is_identity =
                             is_identity && run.iter().zip(first..).all(|(&offset, index)| offset as usize == index);
                     })?;
@@ -154,6 +148,11 @@ impl Restriction {
     /// In all the elements.
     pub fn num_nodes(&self) -> usize {
         self.num_elem * self.size
+    }
+
+    /// How many of them lie at one node of the vector, on average and at least.
+    pub fn valence(&self) -> usize {
+        self.num_nodes() * self.num_comp / self.length.max(1)
     }
 
     /// From one component to the next.

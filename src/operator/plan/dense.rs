@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::{Draft, Plan, Problem, Work, matrix};
 use crate::device::MatrixUnit;
 use crate::error::Result;
@@ -20,46 +22,48 @@ pub struct Layout {
     pub row_warps: usize,
     /// Warps across the points, and across an output's nodes.
     pub point_warps: usize,
-    /// Units of elements that a warp takes.
-    pub row_tiles: usize,
     /// Whether the matrices pass through shared memory, or only through the cache.
     pub stages_matrices: bool,
-    /// Whether the direct inputs are prefetched.
-    pub prefetches: bool,
-    /// Whether a later block's offsets are.
-    pub looks_ahead: bool,
     /// Whether a block sums its own shared nodes before it scatters them.
     pub merges: bool,
     /// See [`crate::jit::Spec::min_blocks`].
     pub min_blocks: usize,
 }
 
+/// The layout that fits, and then the same with more registers.
 pub(super) fn layouts(problem: Problem) -> Vec<Layout> {
     let (limits, precision) = (problem.limits, problem.description.precision);
-    let unit = limits.unit(precision);
-    let sums: usize = problem
-        .contracted()
-        .filter(|(_, port, _)| port.is_output())
-        .map(|(_, port, _)| port.size() * port.comps())
-        .sum();
-    let point_warps = (sums * unit.rows(limits.warp_size) / limits.warp_size)
-        .div_ceil(24)
-        .next_power_of_two()
-        .min(512 / limits.warp_size);
-    let layout = |row_warps| Layout {
-        unit,
-        row_warps,
-        point_warps,
-        row_tiles: 1,
-        stages_matrices: false,
-        prefetches: true,
-        looks_ahead: true,
-        merges: false,
-        min_blocks: 0,
+    let (unit, warp_size) = (limits.unit(precision), limits.warp_size);
+    let tiles = problem.description.points().div_ceil(unit.columns() / unit.lane_columns());
+    let rows_a_lane = |values: usize| (values * unit.rows(warp_size)).div_ceil(warp_size);
+    let outputs = || problem.contracted().filter(|(_, port, _)| port.is_output());
+    let sums = rows_a_lane(outputs().map(|(_, port, _)| port.size() * port.comps()).sum());
+    // Several warps on the same elements shorten a block's life, and share out the registers for the sums.
+    let least = sums.div_ceil(24).next_power_of_two().min(512 / warp_size);
+    let widths = (least..=least.max(4)).rev().filter(|&warps| 2 * warps > tiles.min(4));
+    let point_warps = widths.min_by_key(|&warps| tiles.next_multiple_of(warps)).unwrap_or(least);
+    let values = rows_a_lane(problem.point_values(|port| !port.is_output())) * (unit.columns() / unit.lane_columns());
+    let merges = outputs().any(|(_, port, _)| is_worth_merging(port));
+    // Merging waits at more barriers, which takes more warps to hide.
+    let registers = 48 + unit.operand(precision).registers(values + sums.div_ceil(point_warps));
+    let registers = registers.min(if merges { 128 } else { 255 });
+
+    let layout = |(row_warps, stages_matrices, least_warps): (usize, bool, usize)| {
+        let mut layout = Layout { unit, row_warps, point_warps, stages_matrices, merges, min_blocks: 0 };
+        let block = layout.draft(problem).shared.block(layout.threads(problem));
+        layout.min_blocks = limits.blocks_that_fit(block, registers).max(1);
+        (limits.blocks_that_fit(block, 1) * block.threads >= least_warps * warp_size).then_some(layout)
     };
-    let fits =
-        |layout: &Layout| limits.blocks_that_fit(layout.draft(problem).shared.block(layout.threads(problem)), 1) > 0;
-    [(4 / point_warps).max(1), 1].map(layout).into_iter().find(fits).into_iter().collect()
+    let rows = 4usize.div_ceil(point_warps);
+    let choices = [(rows, tiles > 1, 12), (rows, false, 8), (1, false, 1)];
+    let Some(best) = choices.into_iter().find_map(layout) else { return Vec::new() };
+    [best, Layout { min_blocks: 1, ..best }].into_iter().dedup().collect()
+}
+
+/// Patches pay where many terms meet at a node, as on tetrahedra of low degree. Elsewhere they cost a tenth.
+fn is_worth_merging(port: &Port) -> bool {
+    let valence = port.view.as_ref().map_or(0, |view| view.restriction.valence());
+    port.can_merge() && if port.is_staged { valence >= 5 } else { valence * port.comps() >= 12 }
 }
 
 impl Layout {
@@ -68,7 +72,7 @@ impl Layout {
     }
 
     fn elems(&self, problem: Problem) -> usize {
-        self.row_warps * self.row_tiles * self.unit.rows(problem.limits.warp_size)
+        self.row_warps * self.unit.rows(problem.limits.warp_size)
     }
 
     fn tile_points(&self) -> usize {
@@ -147,11 +151,8 @@ impl Layout {
             .alias("Unit", &self.unit.c_type())
             .alias("Operand", operand.c_type())
             .int("POINT_WARPS", self.point_warps)
-            .int("ROW_TILES", self.row_tiles)
             .flag("IS_CHAINED", self.is_chained())
-            .flag("STAGES_MATRICES", self.stages_matrices)
-            .flag("PREFETCHES", self.prefetches)
-            .flag("LOOKS_AHEAD", self.looks_ahead);
+            .flag("STAGES_MATRICES", self.stages_matrices);
         draft.finish(DENSE, self.min_blocks, Work::Elements(self.elems(problem)))
     }
 }

@@ -1,5 +1,7 @@
 //! The plan for kernels/operator/points.h. It depends on the bases alone, and never on the counts.
 
+use itertools::Itertools;
+
 use super::{Draft, Plan, Problem, Work};
 use crate::element::{Matrix, Space, chebyshev};
 use crate::error::{Result, fusable};
@@ -51,23 +53,23 @@ pub(super) fn layouts(problem: Problem) -> Result<Vec<Layout>> {
             return Ok(Vec::new());
         }
     }
-    // An element commonly has about as many points as nodes.
-    let layout = |points: usize| Layout {
-        threads: points.clamp(64, 128),
-        points,
-        pieces: (points * 5 / 4 / most_nodes(problem).clamp(4, 32)).clamp(1, points / 4),
-        sums: 12,
-        min_blocks: 0,
-    };
-    let mut layouts = Vec::new();
-    for (layout, least) in [(layout(256), 4), (layout(128), 3), (layout(64), 2), (layout(32), 1)] {
-        if layouts.is_empty()
-            && problem.limits.blocks_that_fit(layout.draft(problem)?.shared.block(layout.threads), 1) >= least
-        {
-            layouts.push(layout);
+    // An element commonly has about as many points as nodes, and a block does best with about eight.
+    let (nodes, limits) = (most_nodes(problem), problem.limits);
+    let values = problem.point_values(|port| !port.is_output());
+    let most_points = (8 * nodes).next_power_of_two().clamp(64, 256);
+    for (points, least) in
+        [(256, 4), (128, 3), (64, 2), (32, 1)].into_iter().filter(|&(points, _)| points <= most_points)
+    {
+        let (threads, pieces) = ((points / 2).max(limits.warp_size), (points / nodes.clamp(4, 32)).max(1));
+        let mut layout = Layout { threads, points, pieces, sums: 12, min_blocks: 0 };
+        let block = layout.draft(problem)?.shared.block(threads);
+        if limits.blocks_that_fit(block, 1) >= least {
+            let registers = 48 + problem.description.precision.registers(values);
+            layout.min_blocks = limits.blocks_that_fit(block, registers.min(255)).max(1);
+            return Ok([layout, Layout { min_blocks: 1, ..layout }].into_iter().dedup().collect());
         }
     }
-    Ok(layouts)
+    Ok(Vec::new())
 }
 
 impl Layout {

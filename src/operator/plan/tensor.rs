@@ -27,14 +27,10 @@ pub struct Layout {
     pub by_columns: bool,
     /// Whether a thread contracts a whole plane.
     pub by_planes: bool,
-    /// Whether a column's direct inputs are loaded at the very start.
+    /// Whether a column's direct inputs are loaded at the very start, or only prefetched then.
     pub loads_early: bool,
-    /// Whether they are otherwise prefetched.
-    pub prefetches: bool,
     /// Whether they are kept out of the caches once read.
     pub streams: bool,
-    /// Whether a block sums its own shared nodes before it scatters them.
-    pub merges: bool,
     /// See [`crate::jit::Spec::min_blocks`].
     pub min_blocks: usize,
 }
@@ -82,29 +78,30 @@ pub(super) fn by_columns(problem: Problem) -> Option<Layout> {
     if column > 120 || face > 512 {
         return None;
     }
-    // Loads that are under way from the start hide the whole gather, which is worth far fewer threads.
-    let loads_early = direct <= 112 && column + direct <= 192;
+    // Loads that are under way from the start hide the whole gather, which is worth fewer threads.
+    let has_factors = problem.contracted().any(|(_, port, _)| port.factors.is_some());
+    let loads_early = !has_factors && direct <= 96 && column + direct <= 144;
+    let registers = column + if loads_early { 20 + direct } else { 44 + direct / q } + if has_factors { 24 } else { 0 };
     let layout = |most_threads: usize| {
         let elems = (most_threads / face).max(1);
-        let threads = (elems * face).next_multiple_of(limits.warp_size);
         let mut layout = Layout {
             elems,
-            threads,
+            threads: (elems * face).next_multiple_of(limits.warp_size),
             by_columns: true,
             by_planes: suits_planes(problem),
             loads_early,
-            prefetches: true,
-            streams: false,
-            merges: false,
+            // A column's loads use whole sectors, so none is wanted again.
+            streams: !loads_early && dim == 3 && (face * precision.bytes()).is_multiple_of(32),
             min_blocks: 0,
         };
-        // A column's loads use whole sectors, so none is wanted again.
-        layout.streams = !loads_early && dim == 3 && (face * precision.bytes()).is_multiple_of(32);
-        let registers = 44 + column + if loads_early { direct } else { direct / q };
-        layout.min_blocks = limits.blocks_that_fit(layout.block(problem), registers.min(255));
-        layout
+        let blocks = limits.blocks_that_fit(layout.block(problem), registers.min(255));
+        // The compiler takes all the registers that it is offered, but is thrifty when left alone.
+        layout.min_blocks = if registers > 96 { blocks } else { 0 };
+        (blocks > usize::from(elems > 1)).then_some(layout)
     };
-    [128, 64, 32].map(layout).into_iter().find(|layout| layout.min_blocks > usize::from(layout.elems > 1))
+    // Where few warps fit, they do best out of step with each other.
+    let most_threads = if registers > 128 && face <= 16 { limits.warp_size } else { 128 };
+    [most_threads, 64, 32].into_iter().find_map(layout)
 }
 
 /// The layout that passes every value through shared memory, if that can hold an element.
@@ -116,17 +113,7 @@ pub(super) fn by_points(problem: Problem) -> Option<Layout> {
     let (points, limits, by_planes) = (problem.description.points(), problem.limits, suits_planes(problem));
     let layout = |elems: usize| {
         let threads = (elems * points).div_ceil(2).next_multiple_of(limits.warp_size).min(256);
-        Layout {
-            elems,
-            threads,
-            by_columns: false,
-            by_planes,
-            loads_early: false,
-            prefetches: true,
-            streams: false,
-            merges: false,
-            min_blocks: 0,
-        }
+        Layout { elems, threads, by_columns: false, by_planes, loads_early: false, streams: false, min_blocks: 0 }
     };
     let halved = std::iter::successors(Some((256 / points).max(1)), |&elems| (elems > 1).then_some(elems / 2));
     halved
@@ -202,7 +189,6 @@ impl Layout {
             draft.add_nodal_region(index, "Boxes", count * port.comps() * self.elems * strides.item, &shape);
             draft.describe_port(index, |members| strides.describe(members));
         }
-        draft.add_merging(self.merges);
         draft
     }
 
@@ -238,7 +224,6 @@ impl Layout {
             .int("COLUMN_LENGTH", common_grid(problem).filter(|_| self.by_columns).map_or(1, |(_, q)| q))
             .flag("BY_COLUMNS", self.by_columns)
             .flag("LOADS_EARLY", self.loads_early)
-            .flag("PREFETCHES", self.prefetches)
             .flag("STREAMS", self.streams);
         draft.finish(TENSOR, self.min_blocks, Work::Elements(self.elems))
     }
