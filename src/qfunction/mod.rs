@@ -91,11 +91,8 @@ pub fn source(name: &str, origin: Origin, dialect: Dialect, precision: Precision
          const {scalar} *const *ferroceed_in, {scalar} *const *ferroceed_out) {{\n  \
          ::{name}(ferroceed_context, 1, ferroceed_in, ferroceed_out);\n}}\n"
     );
-    let (defines, options) = match dialect {
-        Dialect::Cuda => (vec!["int32_t=int".into()], Vec::new()),
-        Dialect::Hip => (Vec::new(), vec!["-default-device".into()]),
-    };
-    Ok(Source { text, headers, defines, options })
+    let defines = Vec::from_iter((dialect == Dialect::Cuda).then(|| "int32_t=int".into()));
+    Ok(Source { defines, ..Source::new(text, headers) })
 }
 
 /// Writes out a source that did not compile, and names the file that the compiler's log blames first.

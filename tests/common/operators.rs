@@ -137,7 +137,8 @@ pub fn operator_of_row(
         _ => (gauss_like_basis(precision, dim, comps, p, q), |_| Orientation::None),
     };
     let (basis, is_at_points) = (Arc::new(basis), matches!(kind, "mpm" | "points-mass"));
-    let nodes = meshes.offsets(basis.num_nodes(), comps, numbering != "rows", 2, orient);
+    let valence = if kind.starts_with("tet") && p <= 10 { 8 } else { 2 };
+    let nodes = meshes.offsets(basis.num_nodes(), comps, numbering != "rows", valence, orient);
     let (both, derivative) = ([Mode::Interp, basis.space.derivative()], [basis.space.derivative()]);
     let (file, name, data, modes): (_, _, _, &[_]) = match kind.rsplit('-').next().unwrap() {
         "mass" => ("mass_poisson.h", format!("Mass{comps}"), 1, &[Mode::Interp]),
@@ -201,6 +202,7 @@ pub fn one_fused_spec_of_each_kind(dialect: Dialect, precision: Precision, limit
         "transfer,3,20,45,1,,apply,,curve",
         "mpm,3,3,3,3,27,apply,,first-met",
         "nedelec-maxwell,3,54,27,1,,apply,,curve",
+        "tet-elastic,3,10,4,3,,apply,,curve",
     ];
     let mut meshes = Meshes::new(limits.clone(), Order::Forward);
     let mut pointwise = operator_of_row("mass,3,2,3,1,,apply,,rows", &mut meshes, Sums::Ordered, dialect, precision);

@@ -44,9 +44,9 @@ pub(super) fn layouts(problem: Problem) -> Vec<Layout> {
     let point_warps = widths.min_by_key(|&warps| tiles.next_multiple_of(warps)).unwrap_or(least);
     let values = rows_a_lane(problem.point_values(|port| !port.is_output())) * (unit.columns() / unit.lane_columns());
     let merges = outputs().any(|(_, port, _)| is_worth_merging(port));
-    // Merging waits at more barriers, which takes more warps to hide.
     let registers = 48 + unit.operand(precision).registers(values + sums.div_ceil(point_warps));
-    let registers = registers.min(if merges { 128 } else { 255 });
+    // With too few, NVIDIA's compiler refuses a product. Merging waits at more barriers, which more warps hide.
+    let registers = registers.clamp(80, if merges { 128 } else { 255 });
 
     let layout = |(row_warps, stages_matrices, least_warps): (usize, bool, usize)| {
         let mut layout = Layout { unit, row_warps, point_warps, stages_matrices, merges, min_blocks: 0 };

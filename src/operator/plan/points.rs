@@ -65,7 +65,7 @@ pub(super) fn layouts(problem: Problem) -> Result<Vec<Layout>> {
         let block = layout.draft(problem)?.shared.block(threads);
         if limits.blocks_that_fit(block, 1) >= least {
             let registers = 48 + problem.description.precision.registers(values);
-            layout.min_blocks = limits.blocks_that_fit(block, registers.min(255)).max(1);
+            layout.min_blocks = limits.blocks_that_fit(block, registers.clamp(64, 255)).max(1);
             return Ok([layout, Layout { min_blocks: 1, ..layout }].into_iter().dedup().collect());
         }
     }
