@@ -87,8 +87,13 @@ pub(crate) use fusable;
 
 /// A vector whose length the user controls, and which may therefore not fit.
 pub fn try_filled<T: Clone>(length: usize, value: T) -> Result<Vec<T>> {
-    let (mut values, bytes) = (Vec::new(), length.saturating_mul(size_of::<T>()));
-    ensure!(values.try_reserve_exact(length).is_ok(), OutOfMemory, "the host is out of memory for {bytes} bytes");
-    values.resize(length, value);
-    Ok(values)
+    try_collect(length, std::iter::repeat_n(value, length))
+}
+
+/// The same, from the first `length` of some values.
+pub fn try_collect<T>(length: usize, values: impl IntoIterator<Item = T>) -> Result<Vec<T>> {
+    let (mut vector, bytes) = (Vec::new(), length.saturating_mul(size_of::<T>()));
+    ensure!(vector.try_reserve_exact(length).is_ok(), OutOfMemory, "the host is out of memory for {bytes} bytes");
+    vector.extend(values.into_iter().take(length));
+    Ok(vector)
 }

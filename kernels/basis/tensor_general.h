@@ -14,8 +14,8 @@ struct TensorGeneral {
   // Mirrors `Args` in src/basis/tensor/general.rs.
   struct Args {
     Batch<Scalar> batch;
-    const Scalar *interp, *grad;  // out_1d x in_1d; grad is null for interp
     Scalar *scratch;              // two boxes a block
+    const Scalar *interp, *grad;  // out_1d x in_1d; grad is null for interp
     Index box_size, in_size, out_size;
     int dim, in_1d, out_1d, transpose;
   };

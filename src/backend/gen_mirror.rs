@@ -4,7 +4,7 @@
 use super::{Resource, Vendor};
 use crate::basis;
 use crate::device::{Address, Buffer};
-use crate::element::Space;
+use crate::element::{Definition, Matrix, Space};
 use crate::error::{Result, ensure};
 use crate::host::{self, GenBackend, Host};
 
@@ -38,16 +38,17 @@ impl GenMirror {
             Resource::Gpu(Vendor::Cuda, _) => 6,
             Resource::Gpu(Vendor::Hip, _) => 8,
         };
-        let (p, q) = (definition.p, definition.q);
+        let &Definition { p, q, precision, .. } = definition;
         // libCEED takes a missing array for zeros.
-        let or_zeros =
-            |values: Option<&[f64]>, length| Some(definition.precision.encode(values.unwrap_or(&vec![0.0; length])));
+        let matrix = |matrix: &Option<Matrix>| {
+            precision.encode_rows(q, p, |row, column| matrix.as_ref().map_or(0.0, |matrix| matrix.at(row, column)))
+        };
         let arrays = [
-            or_zeros(definition.interp.as_ref().map(|matrix| matrix.entries()), p * q),
-            or_zeros(definition.derivative.as_ref().map(|matrix| matrix.entries()), p * q),
+            Some(matrix(&definition.interp)?),
+            Some(matrix(&definition.derivative)?),
             // SAFETY: this is a tensor basis, with the sizes just checked.
             (definition.dim == 3 && q >= p).then(|| unsafe { handle.collocated_grad(q) }).transpose()?,
-            or_zeros(definition.q_weight.as_deref(), q),
+            Some(precision.encode(definition.q_weight.as_deref().unwrap_or(&vec![0.0; q]))),
         ];
         for (word, contents) in mirror.words[first_word..].iter_mut().zip(arrays) {
             if let Some(contents) = contents {

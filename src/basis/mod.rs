@@ -31,17 +31,17 @@ pub fn plan(basis: &Definition, mode: Mode, direction: Direction, limits: &Limit
     let copy_direction = if direction.adds() { direction } else { Direction::Forward };
     let copy = || dense::recipe(&Matrix::new(1, 1, vec![1.0]), 1, copy_direction, precision, limits);
     Ok(match mode {
-        Mode::None => copy(),
+        Mode::None => copy()?,
         Mode::Weight => weight::recipe(basis)?,
         // Where nodes and points coincide, one flat copy keeps every store aligned.
         Mode::Interp
             if basis.space == Space::Tensor && basis.matrix(mode)?.structure(precision) == Structure::Identity =>
         {
-            Recipe { pieces_per_item: basis.num_nodes(), ..copy() }
+            Recipe { pieces_per_item: basis.num_nodes(), ..copy()? }
         }
         // A line needs no sum factorisation.
         _ if basis.space != Space::Tensor || basis.dim == 1 => {
-            dense::recipe(basis.matrix(mode)?, basis.parts(mode), direction, precision, limits)
+            dense::recipe(basis.matrix(mode)?, basis.parts(mode), direction, precision, limits)?
         }
         _ => tensor::recipe(basis, mode, direction, limits)?,
     })
@@ -49,7 +49,7 @@ pub fn plan(basis: &Definition, mode: Mode, direction: Direction, limits: &Limit
 
 /// The other applies that a program is likely to make, once it has made this one.
 fn companions(basis: &Definition, mode: Mode, direction: Direction) -> impl Iterator<Item = (Mode, Direction)> {
-    // Planning copies the matrix, and three huge ones at once could exhaust the host.
+    // Planning packs the matrix, and three huge ones at once could exhaust the host.
     let is_small = basis.p * basis.q <= 1 << 20;
     let modes = [Mode::Interp, basis.space.derivative()];
     let transpose = if direction.adds() { direction } else { Direction::Transpose };

@@ -20,12 +20,12 @@ pub fn plan(basis: &Definition, mode: Mode, direction: Direction, limits: &Limit
             chunk: 16,
             stages: 2,
         };
-        Some(plan.recipe(&dense::Problem::new(matrix, parts, direction, basis.precision), limits))
+        plan.recipe(&dense::Problem::new(matrix, parts, direction, basis.precision), limits).map(Some)
     };
     Ok(match mode {
         Mode::Weight => None,
-        Mode::None => tiled(&Matrix::new(1, 1, vec![1.0]), 1),
-        _ if basis.space != Space::Tensor => tiled(basis.matrix(mode)?, basis.parts(mode)),
-        _ => Some(tensor::general::recipe(&tensor::Problem::new(basis, mode, direction)?, limits)),
+        Mode::None => tiled(&Matrix::new(1, 1, vec![1.0]), 1)?,
+        _ if basis.space != Space::Tensor => tiled(basis.matrix(mode)?, basis.parts(mode))?,
+        _ => Some(tensor::general::recipe(&tensor::Problem::new(basis, mode, direction)?, limits)?),
     })
 }

@@ -16,5 +16,5 @@ pub fn recipe(basis: &Definition) -> Result<Recipe> {
     let spec = Spec::new(REPEAT, "weight".into(), basis.precision, block, 1).int("PER_THREAD", PER_THREAD);
     let grid = Grid::Tiles { items: THREADS * PER_THREAD, blocks: 1 };
     let length = Argument::Value((table.len() as u64).to_ne_bytes().into());
-    Ok(Recipe { table: Some(basis.precision.encode(&table)), ..Recipe::new(spec, grid, vec![length]) })
+    Ok(Recipe { table: Some(basis.precision.try_encode(&table)?), ..Recipe::new(spec, grid, vec![length]) })
 }

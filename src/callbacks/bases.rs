@@ -75,7 +75,7 @@ unsafe fn create(raw: RawBasis, space: Space, [dim, p, q]: [CeedInt; 3], arrays:
 
             let [dim, num_comp, p, q] = [dim, basis.num_comp()?, p, q].map(|size| size.max(0) as usize);
             let sizes = Definition::new(space, host.precision, dim, num_comp, p, q)?;
-            let definition = host.with_arrays(sizes, arrays);
+            let definition = basis.with_arrays(sizes, arrays)?;
             let data = BasisData::new(ceed, &ceeds::data_of(ceed)?.engine, basis, definition)?;
             basis.set_data(Box::into_raw(Box::new(data)).cast())?;
             OURS.write().insert(raw.0 as usize);

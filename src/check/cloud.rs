@@ -4,7 +4,7 @@ use super::reference::{Bounded, accumulate, tensor_product};
 use super::trial::Trial;
 use crate::device::{Address, Device};
 use crate::element::{Direction, Matrix};
-use crate::error::Result;
+use crate::error::{Result, try_filled};
 use crate::precision::Precision;
 
 /// As (elements, slots). A block takes many elements of the first, and a chunk of one of the second.
@@ -44,9 +44,9 @@ pub fn check(
             (0..num_elem).map(|elem| if elem == 1 { 0 } else { slots - 7 * elem / 3 % slots }).collect();
         let size = num_elem * slots;
         let (input_length, output_length) = direction.order(num_comp * num_elem * nodes, parts * num_comp * size);
-        let (x, input) = (trial.draw(dim * size, 0.0), trial.draw(input_length, 0.5));
+        let (x, input) = (trial.draw(dim * size, 0.0)?, trial.draw(input_length, 0.5)?);
 
-        let mut expected = vec![Bounded::default(); output_length];
+        let mut expected = try_filled(output_length, Bounded::default())?;
         for point in (0..size).filter(|point| !direction.is_transpose() || point % slots < counts[point / slots]) {
             let functions: Vec<_> =
                 (0..dim).map(|axis| basis_functions(field.coefficients, x[axis * size + point])).collect();
@@ -55,11 +55,11 @@ pub fn check(
                 let (at_point, at_nodes) =
                     ((part * num_comp + comp) * size + point, (comp * num_elem + point / slots) * nodes);
                 if direction.is_transpose() {
-                    let terms = tensor_product(&[input[at_point]], dim, (p, 1), |axis, node, _| factor(axis, node));
+                    let terms = tensor_product(&[input[at_point]], dim, (p, 1), |axis, node, _| factor(axis, node))?;
                     accumulate(&mut expected[at_nodes..], terms);
                 } else {
                     let item = &input[at_nodes..][..nodes];
-                    expected[at_point] = tensor_product(item, dim, (1, p), |axis, _, node| factor(axis, node))[0];
+                    expected[at_point] = tensor_product(item, dim, (1, p), |axis, _, node| factor(axis, node))?[0];
                 }
             }
         }

@@ -4,7 +4,7 @@ use super::reference::{Bounded, accumulate, tensor_product};
 use super::trial::Trial;
 use crate::device::Device;
 use crate::element::{Definition, Direction, Mode, Space};
-use crate::error::Result;
+use crate::error::{Result, try_collect, try_filled};
 use crate::launch::{Batch, Launcher};
 
 /// Few enough that a kernel which loops over its batch does loop.
@@ -28,16 +28,16 @@ pub fn check(
     let (input, expected) = match mode {
         Mode::Weight => (Vec::new(), weights(basis, num_items)?),
         Mode::None => {
-            let input = trial.draw(num_items, 0.5);
+            let input = trial.draw(num_items, 0.5)?;
             (input.clone(), input.into_iter().map(Bounded::from).collect())
         }
         _ => {
             // Items are multiples of one, so that the CPU has only that one to work out.
             let (in_parts, out_parts) = direction.order(1, basis.parts(mode));
             let (in_length, _) = direction.order(basis.num_nodes(), basis.num_points());
-            let (item, scales) = (trial.draw(in_parts * in_length, 0.5), trial.draw(num_items, 0.5));
+            let (item, scales) = (trial.draw(in_parts * in_length, 0.5)?, trial.draw(num_items, 0.5)?);
             let result = apply_to_item(basis, mode, direction, &item)?;
-            (multiples(&item, in_parts, &scales), multiples(&result, out_parts, &scales))
+            (multiples(&item, in_parts, &scales)?, multiples(&result, out_parts, &scales)?)
         }
     };
     let input = trial.upload(&input)?;
@@ -50,9 +50,14 @@ pub fn check(
 }
 
 /// A batch with one multiple of `item` for each scale.
-fn multiples<T: Copy + From<f64> + std::ops::Mul<Output = T>>(item: &[T], parts: usize, scales: &[f64]) -> Vec<T> {
+fn multiples<T: Copy + From<f64> + std::ops::Mul<Output = T>>(
+    item: &[T],
+    parts: usize,
+    scales: &[f64],
+) -> Result<Vec<T>> {
     let pieces = item.chunks(item.len() / parts).flat_map(|part| scales.iter().map(move |&scale| (part, scale)));
-    pieces.flat_map(|(part, scale)| part.iter().map(move |&value| value * T::from(scale))).collect()
+    let values = pieces.flat_map(|(part, scale)| part.iter().map(move |&value| value * T::from(scale)));
+    try_collect(item.len() * scales.len(), values)
 }
 
 fn weights(basis: &Definition, length: usize) -> Result<Vec<Bounded>> {
@@ -75,12 +80,12 @@ pub fn apply_to_item(basis: &Definition, mode: Mode, direction: Direction, item:
             })
         })
     };
-    if !direction.is_transpose() {
-        return Ok((0..basis.parts(mode)).flat_map(|part| apply_part(part, item)).collect());
-    }
-    let mut sums = vec![Bounded::default(); basis.num_nodes()];
-    for (part, input) in item.chunks(basis.num_points()).enumerate() {
-        accumulate(&mut sums, apply_part(part, input));
+    let (parts, points) = (basis.parts(mode), basis.num_points());
+    let mut sums = try_filled(direction.order(basis.num_nodes(), parts * points).1, Bounded::default())?;
+    for part in 0..parts {
+        let (first_input, first_output) = direction.order(0, part * points);
+        let (length, _) = direction.order(basis.num_nodes(), points);
+        accumulate(&mut sums[first_output..], apply_part(part, &item[first_input..][..length])?);
     }
     Ok(sums)
 }

@@ -3,6 +3,8 @@
 use std::iter::Sum;
 use std::ops::{Add, Mul};
 
+use crate::error::{Result, try_collect};
+
 /// A value, with what it would be if no terms cancelled. Rounding errors grow with the second.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Bounded {
@@ -42,17 +44,17 @@ pub fn tensor_product(
     num_axes: usize,
     (rows, columns): (usize, usize),
     entry: impl Fn(usize, usize, usize) -> Bounded,
-) -> Vec<Bounded> {
-    let mut values: Vec<_> = input.iter().map(|&value| Bounded::from(value)).collect();
+) -> Result<Vec<Bounded>> {
+    let mut values = try_collect(input.len(), input.iter().map(|&value| Bounded::from(value)))?;
     for axis in 0..num_axes {
         let stride = rows.pow(axis as u32);
         let output = |index: usize| {
             let (faster, row, slower) = (index % stride, index / stride % rows, index / stride / rows);
             (0..columns).map(|k| entry(axis, row, k) * values[(slower * columns + k) * stride + faster]).sum()
         };
-        values = (0..values.len() / columns * rows).map(output).collect();
+        values = try_collect(values.len() / columns * rows, (0..).map(output))?;
     }
-    values
+    Ok(values)
 }
 
 /// Adds `terms` to the start of `sums`.

@@ -1,10 +1,12 @@
 //! One launch on scratch memory, and its comparison with what was expected.
 
+use std::iter::repeat_with;
+
 use fastrand::Rng;
 
 use super::reference::{Bounded, accumulate};
 use crate::device::{Address, Buffer, Device};
-use crate::error::{Error, Result, ensure};
+use crate::error::{Error, Result, ensure, try_collect, try_filled};
 use crate::precision::Precision;
 
 /// Values on each side of an output, which must stay as they are.
@@ -24,13 +26,13 @@ impl<'a> Trial<'a> {
     }
 
     /// Values of either sign, from `least` to 1 in size, which the device holds exactly.
-    pub fn draw(&mut self, length: usize, least: f64) -> Vec<f64> {
+    pub fn draw(&mut self, length: usize, least: f64) -> Result<Vec<f64>> {
         let mut value = || (least + (1.0 - least) * self.random.f64()) * if self.random.bool() { 1.0 } else { -1.0 };
-        self.precision.decode(&self.precision.encode(&(0..length).map(|_| value()).collect::<Vec<_>>()))
+        try_collect(length, repeat_with(|| self.precision.round(value())))
     }
 
     pub fn upload(&self, values: &[f64]) -> Result<Box<dyn Buffer>> {
-        self.device.upload(&self.precision.encode(values))
+        self.device.upload_once(self.precision.try_encode(values)?)
     }
 
     /// Gives `launch` an output, which it must set to `expected`, or add that to. No chain of roundings
@@ -47,24 +49,23 @@ impl<'a> Trial<'a> {
         let (precision, length) = (self.precision, expected.len());
         let largest = expected.iter().map(|bounded| bounded.size).fold(0.0, f64::max);
         // A basis whose own entries are NaN, or overflow, has no answer to compare with.
-        let overflows = !precision.decode(&precision.encode(&[4.0 * largest]))[0].is_finite();
+        let overflows = !precision.round(4.0 * largest).is_finite();
         if overflows || expected.iter().any(|bounded| bounded.size.is_nan()) {
             return Ok(false);
         }
-        let before = match adds {
-            true => self.draw(length, 0.5).into_iter().map(|value| value * largest).collect(),
-            false => vec![f64::NAN; length],
-        };
+        let mut before = if adds { self.draw(length, 0.5)? } else { try_filled(length, f64::NAN)? };
         if adds {
+            before.iter_mut().for_each(|value| *value *= largest);
             accumulate(&mut expected, before.iter().map(|&value| value.into()));
         }
 
-        let mut bytes = precision.encode(&[&[UNTOUCHED; MARGIN], &before[..], &[UNTOUCHED; MARGIN]].concat());
+        let within = |index: usize| before.get(index.checked_sub(MARGIN)?).copied();
+        let mut bytes = precision.encode_rows(1, length + 2 * MARGIN, |_, index| within(index).unwrap_or(UNTOUCHED))?;
         let output = self.device.upload(&bytes)?;
         launch(output.address() + (MARGIN * precision.bytes()) as Address).map_err(Error::blame_kernel)?;
         // SAFETY: the buffer was made from these bytes.
         unsafe { self.device.download(output.address(), &mut bytes)? };
-        let found = precision.decode(&bytes);
+        let found = precision.try_decode(&bytes)?;
 
         let is_untouched = found[..MARGIN].iter().chain(&found[MARGIN + length..]).all(|&value| value == UNTOUCHED);
         ensure!(is_untouched, Compile, "it wrote outside its output");

@@ -50,6 +50,11 @@ pub trait Device: Send + Sync {
     /// Memory that holds a copy of `contents`.
     fn upload(&self, contents: &[u8]) -> Result<Box<dyn Buffer>>;
 
+    /// The same, for contents that the host no longer needs.
+    fn upload_once(&self, contents: Vec<u8>) -> Result<Box<dyn Buffer>> {
+        self.upload(&contents)
+    }
+
     /// Copies to the host, once queued work is done.
     ///
     /// # Safety

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Direction;
 use super::matrix::Matrix;
-use crate::error::{Error, Result, ensure};
+use crate::error::{Error, Result, ensure, try_collect};
 use crate::precision::Precision;
 
 /// The kind of basis.
@@ -171,7 +171,8 @@ impl Definition {
         let weights = self.weights()?;
         let mut table = vec![1.0];
         for _ in 0..self.num_axes() {
-            table = weights.iter().flat_map(|slower| table.iter().map(move |faster| faster * slower)).collect();
+            let products = weights.iter().flat_map(|slower| table.iter().map(move |faster| faster * slower));
+            table = try_collect(weights.len() * table.len(), products)?;
         }
         Ok(table)
     }

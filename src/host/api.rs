@@ -104,6 +104,12 @@ linkable_table! {
         fn CeedBasisSetData(RawBasis, *mut c_void) -> c_int;
         fn CeedBasisGetNumComponents(RawBasis, *mut CeedInt) -> c_int;
         fn CeedBasisGetTopology(RawBasis, *mut c_int) -> c_int;
+        fn CeedBasisGetInterp(RawBasis, *mut Scalars) -> c_int;
+        fn CeedBasisGetInterp1D(RawBasis, *mut Scalars) -> c_int;
+        fn CeedBasisGetGrad(RawBasis, *mut Scalars) -> c_int;
+        fn CeedBasisGetGrad1D(RawBasis, *mut Scalars) -> c_int;
+        fn CeedBasisGetDiv(RawBasis, *mut Scalars) -> c_int;
+        fn CeedBasisGetCurl(RawBasis, *mut Scalars) -> c_int;
         fn CeedBasisGetCollocatedGrad(RawBasis, *mut c_void) -> c_int;
         fn CeedBasisCreateTensorH1(RawCeed, CeedInt, CeedInt, CeedInt, CeedInt, Scalars, Scalars, Scalars, Scalars, *mut RawBasis) -> c_int;
         fn CeedBasisCreateH1(RawCeed, c_int, CeedInt, CeedInt, CeedInt, Scalars, Scalars, Scalars, Scalars, *mut RawBasis) -> c_int;

@@ -3,10 +3,10 @@
 use std::ffi::{CStr, c_int, c_void};
 use std::ptr::{null, null_mut};
 
-use super::{Borrowed, Ceed, CeedEvalMode, Host, Owned, RawBasis, RawCeed, Scalars, Vector, check, lacks};
+use super::{Borrowed, Ceed, CeedEvalMode, Owned, RawBasis, RawCeed, Scalars, Vector, check, lacks};
 use crate::element::Matrix;
 use crate::element::{Definition, Direction, Mode, Space};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 
 /// `CeedEvalMode`'s values, in the order of [`Mode::ALL`].
 const EVAL_MODES: [CeedEvalMode; 6] = [0, 1, 2, 4, 8, 16];
@@ -60,29 +60,61 @@ impl Basis<'_> {
         Definition::new(space, self.host.precision, dim, num_comp, self.count(p)?, self.count(q)?)
     }
 
-    /// Its sizes and its arrays.
+    /// Its sizes and its arrays. The result reads the basis's own matrices, and must not outlive it.
     pub fn definition(self) -> Result<Definition> {
         let (api, sizes) = (self.host.operator_api()?, self.sizes()?);
-        let (interp, derivative) = match sizes.space {
+        let [interp, derivative] = self.matrices(sizes.space)?;
+        let arrays = [interp, derivative, self.read(api.CeedBasisGetQRef)?, self.read(api.CeedBasisGetQWeights)?];
+        // SAFETY: they are libCEED's own, for a basis of these sizes.
+        unsafe { self.with_arrays(sizes, arrays) }
+    }
+
+    /// libCEED's own interp and derivative.
+    fn matrices(self, space: Space) -> Result<[Scalars; 2]> {
+        let api = &self.host.api;
+        let (interp, derivative) = match space {
             Space::Tensor => (api.CeedBasisGetInterp1D, api.CeedBasisGetGrad1D),
             Space::H1 => (api.CeedBasisGetInterp, api.CeedBasisGetGrad),
             Space::Hdiv => (api.CeedBasisGetInterp, api.CeedBasisGetDiv),
             Space::Hcurl => (api.CeedBasisGetInterp, api.CeedBasisGetCurl),
         };
-        let arrays = [
-            self.read(interp)?,
-            self.read(derivative)?,
-            self.read(api.CeedBasisGetQRef)?,
-            self.read(api.CeedBasisGetQWeights)?,
-        ];
-        // SAFETY: they are libCEED's own, for a basis of these sizes.
-        Ok(unsafe { self.host.with_arrays(sizes, arrays) })
+        Ok([self.read(interp)?, self.read(derivative)?])
+    }
+
+    /// Gives `sizes` the interp, derivative, points and weights that are not null. For the matrices it reads
+    /// libCEED's copies in place, since they may be huge.
+    ///
+    /// # Safety
+    /// The arrays and the sizes must be this basis's, and the result must not outlive it.
+    pub unsafe fn with_arrays(self, sizes: Definition, arrays: [Scalars; 4]) -> Result<Definition> {
+        let Definition { space, precision, dim, p, q, .. } = sizes;
+        let kept = self.matrices(space)?;
+        let matrix = |index: usize, mode| {
+            let is_given = !arrays[index].is_null();
+            ensure!(
+                !is_given || !kept[index].is_null(),
+                Unsupported,
+                "this libCEED does not keep the matrix for {mode}"
+            );
+            // SAFETY: libCEED frees its copy only after the basis's `Destroy`.
+            Ok(is_given.then(|| unsafe { Matrix::lent(sizes.matrix_rows(mode), p, kept[index].cast(), precision) }))
+        };
+        let exact = |interp: Matrix| if space == Space::Tensor { interp.exact_on_nodes(precision) } else { Ok(interp) };
+        // SAFETY: the caller vouches for the lengths.
+        let copy = |index: usize, length| unsafe { self.host.read_scalars(arrays[index], length) };
+        Ok(Definition {
+            interp: matrix(0, Mode::Interp)?.map(exact).transpose()?,
+            derivative: matrix(1, space.derivative())?,
+            q_ref: copy(2, if space == Space::Tensor { q } else { q * dim })?,
+            q_weight: copy(3, q)?,
+            ..sizes
+        })
     }
 
     /// libCEED's own matrix for the derivative at the quadrature points, as it stores it.
     ///
     /// # Safety
-    /// The basis must be a tensor one, with `P_1d <= Q_1d = q`.
+    /// The basis must be a 3D tensor one, with `P_1d <= Q_1d = q`.
     pub unsafe fn collocated_grad(self, q: usize) -> Result<Vec<u8>> {
         let mut words = vec![0u64; q * q];
         // SAFETY: there is room for `q * q` values of either precision.
@@ -114,9 +146,10 @@ impl Basis<'_> {
     /// A copy that another Ceed makes. The basis's arrays are in `definition`.
     pub fn copy_to(self, ceed: Ceed, definition: &Definition) -> Result<Owned<RawBasis>> {
         let (host, api) = (ceed.host, &ceed.host.api);
-        let matrices = [&definition.interp, &definition.derivative].map(|matrix| matrix.as_ref().map(Matrix::entries));
-        let arrays = [matrices[0], matrices[1], definition.q_ref.as_deref(), definition.q_weight.as_deref()];
-        let arrays = arrays.map(|array| array.map(|array| host.precision.encode(array)));
+        let matrix = |matrix: &Option<Matrix>| matrix.as_ref().map(|matrix| matrix.encode(host.precision)).transpose();
+        let list = |list: &Option<Vec<f64>>| list.as_ref().map(|list| host.precision.try_encode(list)).transpose();
+        let Definition { interp, derivative, q_ref, q_weight, .. } = definition;
+        let arrays = [matrix(interp)?, matrix(derivative)?, list(q_ref)?, list(q_weight)?];
         let [interp, derivative, q_ref, q_weight] =
             arrays.each_ref().map(|array| array.as_ref().map_or(null(), |bytes| bytes.as_ptr().cast()));
         let (create, shape) = match definition.space {
@@ -163,33 +196,5 @@ impl Basis<'_> {
         check(unsafe {
             apply(self.raw(), counts.len() as c_int, counts.as_ptr(), t_mode, eval_mode, x.raw(), u.raw(), v.raw())
         })
-    }
-}
-
-impl Host {
-    /// Copies a basis's interp, derivative, points and weights, unless they are null.
-    ///
-    /// # Safety
-    /// Each must have the length that libCEED gives it for these sizes.
-    pub unsafe fn with_arrays(
-        &self,
-        sizes: Definition,
-        [interp, derivative, q_ref, q_weight]: [Scalars; 4],
-    ) -> Definition {
-        let Definition { space, dim, p, q, .. } = sizes;
-        // SAFETY: the caller vouches for the lengths.
-        unsafe {
-            let matrix = |array, mode| {
-                let rows = sizes.matrix_rows(mode);
-                self.read_scalars(array, rows * p).map(|entries| Matrix::new(rows, p, entries))
-            };
-            Definition {
-                interp: matrix(interp, Mode::Interp),
-                derivative: matrix(derivative, space.derivative()),
-                q_ref: self.read_scalars(q_ref, if space == Space::Tensor { q } else { q * dim }),
-                q_weight: self.read_scalars(q_weight, q),
-                ..sizes
-            }
-        }
     }
 }

@@ -252,11 +252,10 @@ impl Host {
     ///
     /// # Safety
     /// It must hold `length` values.
-    pub unsafe fn read_scalars(&self, array: Scalars, length: usize) -> Option<Vec<f64>> {
-        (!array.is_null()).then(|| {
-            // SAFETY: the caller vouches for the length.
-            self.precision.decode(unsafe { std::slice::from_raw_parts(array.cast(), length * self.precision.bytes()) })
-        })
+    pub unsafe fn read_scalars(&self, array: Scalars, length: usize) -> Result<Option<Vec<f64>>> {
+        // SAFETY: the caller vouches for the length.
+        let bytes = || unsafe { std::slice::from_raw_parts(array.cast(), length * self.precision.bytes()) };
+        (!array.is_null()).then(|| self.precision.try_decode(bytes())).transpose()
     }
 }
 

@@ -70,12 +70,6 @@ linkable_table! {
         fn CeedBasisGetNumNodes1D(RawBasis, *mut CeedInt) -> c_int;
         fn CeedBasisGetNumQuadraturePoints(RawBasis, *mut CeedInt) -> c_int;
         fn CeedBasisGetNumQuadraturePoints1D(RawBasis, *mut CeedInt) -> c_int;
-        fn CeedBasisGetInterp(RawBasis, *mut Scalars) -> c_int;
-        fn CeedBasisGetInterp1D(RawBasis, *mut Scalars) -> c_int;
-        fn CeedBasisGetGrad(RawBasis, *mut Scalars) -> c_int;
-        fn CeedBasisGetGrad1D(RawBasis, *mut Scalars) -> c_int;
-        fn CeedBasisGetDiv(RawBasis, *mut Scalars) -> c_int;
-        fn CeedBasisGetCurl(RawBasis, *mut Scalars) -> c_int;
         fn CeedBasisGetQRef(RawBasis, *mut Scalars) -> c_int;
         fn CeedBasisGetQWeights(RawBasis, *mut Scalars) -> c_int;
         optional fn CeedElemRestrictionGetLLayout(RawRestriction, *mut [CeedInt; 3]) -> c_int;

@@ -166,7 +166,8 @@ fn new_vector(ceed: Ceed, length: usize) -> Result<Owned<RawVector>> {
         unsafe { Owned::create(host, |vector| (host.api.CeedVectorCreate)(ceed.raw(), length as isize, vector))? };
     owned.borrow().fill(0.75)?;
     // SAFETY: one value is read, of many.
-    let first = unsafe { host.read_scalars(owned.borrow().array(Access::Read, Memory::Host)?.address() as Scalars, 1) };
+    let first =
+        unsafe { host.read_scalars(owned.borrow().array(Access::Read, Memory::Host)?.address() as Scalars, 1)? };
     if first == Some(vec![0.75]) {
         Ok(owned)
     } else {

@@ -1,4 +1,4 @@
-//! A kernel's fixed arguments, with the tables and the scratch that they point to.
+//! A kernel's fixed arguments, with the tables that they point to.
 
 use crate::device::Buffer;
 use crate::error::Result;
@@ -11,8 +11,6 @@ pub enum Argument {
     Value(Vec<u8>),
     /// The address of a copy of these bytes.
     Array(Vec<u8>),
-    /// The address of this many bytes of working space.
-    Scratch(usize),
 }
 
 /// Arguments as a kernel takes them, with the memory that they point to.
@@ -24,7 +22,7 @@ pub struct BoundArguments {
 
 impl BoundArguments {
     /// Allocates and uploads what the arguments need.
-    pub fn new(arguments: &[Argument], jit: &Jit) -> Result<Self> {
+    pub fn new(arguments: Vec<Argument>, jit: &Jit) -> Result<Self> {
         let (mut bytes, mut buffers) = (Vec::new(), Vec::new());
         for argument in arguments {
             let buffer = match argument {
@@ -32,8 +30,7 @@ impl BoundArguments {
                     bytes.extend(value);
                     continue;
                 }
-                Argument::Array(contents) => jit.device().upload(contents)?,
-                Argument::Scratch(size) => jit.device().allocate(*size)?,
+                Argument::Array(contents) => jit.device().upload_once(contents)?,
             };
             bytes.extend(buffer.address().to_ne_bytes());
             buffers.push(buffer);

@@ -3,11 +3,11 @@
 
 use std::sync::Arc;
 
-use bytemuck::{Pod, Zeroable};
+use bytemuck::{Pod, Zeroable, bytes_of};
 
 use super::arguments::{Argument, BoundArguments};
 use super::grid::Grid;
-use crate::device::{Address, Buffer};
+use crate::device::{Address, Buffer, Scratch};
 use crate::error::Result;
 use crate::jit::{Jit, Loaded, Spec};
 
@@ -30,7 +30,9 @@ pub struct Recipe {
     pub spec: Spec,
     /// Its blocks.
     pub grid: Grid,
-    /// Its arguments after the [`Batch`].
+    /// The working space that it needs. If there is any, its address follows the [`Batch`].
+    pub scratch_bytes: usize,
+    /// Its other arguments.
     pub arguments: Vec<Argument>,
     /// A table that takes the place of the batch's input.
     pub table: Option<Vec<u8>>,
@@ -41,7 +43,7 @@ pub struct Recipe {
 impl Recipe {
     /// For a kernel that reads the batch's input.
     pub fn new(spec: Spec, grid: Grid, arguments: Vec<Argument>) -> Self {
-        Self { spec, grid, arguments, table: None, pieces_per_item: 1 }
+        Self { spec, grid, scratch_bytes: 0, arguments, table: None, pieces_per_item: 1 }
     }
 }
 
@@ -50,6 +52,7 @@ pub struct Launcher {
     kernel: Arc<Loaded>,
     grid: Grid,
     shared_bytes: usize,
+    scratch: Option<Arc<Scratch>>,
     arguments: BoundArguments,
     table: Option<Box<dyn Buffer>>,
     pieces_per_item: usize,
@@ -58,12 +61,15 @@ pub struct Launcher {
 impl Launcher {
     /// Compiles the kernel and uploads its arrays.
     pub fn new(recipe: Recipe, jit: &Jit) -> Result<Self> {
+        let (kernel, scratch) = (jit.kernel(&recipe.spec)?, (recipe.scratch_bytes > 0).then(|| jit.scratch()));
+        scratch.as_ref().map_or(Ok(()), |scratch| scratch.reserve(jit.device(), recipe.scratch_bytes))?;
         Ok(Self {
-            kernel: jit.kernel(&recipe.spec)?,
+            kernel,
+            scratch,
             grid: recipe.grid,
             shared_bytes: recipe.spec.block.shared_bytes,
-            arguments: BoundArguments::new(&recipe.arguments, jit)?,
-            table: recipe.table.map(|table| jit.device().upload(&table)).transpose()?,
+            arguments: BoundArguments::new(recipe.arguments, jit)?,
+            table: recipe.table.map(|table| jit.device().upload_once(table)).transpose()?,
             pieces_per_item: recipe.pieces_per_item,
         })
     }
@@ -96,6 +102,13 @@ impl Launcher {
             batch.input = table.address();
         }
         // SAFETY: the caller vouches for the batch, and the rest was planned with this kernel.
-        unsafe { self.kernel.launch(blocks, self.shared_bytes, bytemuck::bytes_of(&batch), &self.arguments.bytes) }
+        let launch =
+            |head: &[u8]| unsafe { self.kernel.launch(blocks, self.shared_bytes, head, &self.arguments.bytes) };
+        match &self.scratch {
+            None => launch(bytes_of(&batch)),
+            Some(scratch) => {
+                scratch.lend(|start| launch(bytes_of(&[batch.input, batch.output, batch.num_items, start])))
+            }
+        }
     }
 }

@@ -8,6 +8,7 @@ pub mod tiled;
 use crate::device::{Block, Limits};
 use crate::element::Direction;
 use crate::element::Matrix;
+use crate::error::Result;
 use crate::jit::{Family, Members, Spec};
 use crate::launch::{Recipe, SharedTable};
 use crate::precision::Precision;
@@ -103,10 +104,10 @@ pub(super) fn recipe(
     direction: Direction,
     precision: Precision,
     limits: &Limits,
-) -> Recipe {
+) -> Result<Recipe> {
     let problem = Problem::new(matrix, parts, direction, precision);
     if let Some(plan) = small::Plan::choose(&problem, limits) {
-        return plan.recipe(&problem);
+        return Ok(plan.recipe(&problem));
     }
     let tiled = cheapest(tiled::Plan::candidates(&problem, limits), |plan| plan.cycles(&problem, limits));
     let (tiled, tiled_cycles) = tiled.expect("the smallest tiles fit any device");

@@ -4,7 +4,7 @@ use itertools::iproduct;
 
 use super::{Problem, blocks_to_run, cycles};
 use crate::device::{Limits, MatrixUnit};
-use crate::element::Matrix;
+use crate::error::Result;
 use crate::jit::{Family, Members};
 use crate::launch::strides::operand_stride;
 use crate::launch::{Argument, Grid, Recipe, SharedTable};
@@ -148,7 +148,7 @@ impl Plan {
     }
 
     /// The kernel and its arguments.
-    pub fn recipe(&self, problem: &Problem, limits: &Limits) -> Recipe {
+    pub fn recipe(&self, problem: &Problem, limits: &Limits) -> Result<Recipe> {
         let (in_stride, out_stride) = self.strides(problem);
         let spec = problem
             .spec(
@@ -169,13 +169,14 @@ impl Plan {
             .int("IN_STRIDE", in_stride)
             .int("OUT_STRIDE", out_stride);
         let padded_outputs = self.panels * self.width(problem);
-        let padded =
-            Matrix::from_fn(padded_outputs, self.padded_inputs(problem), |row, column| problem.matrix.at(row, column));
+        let padded = problem
+            .precision
+            .encode_rows(padded_outputs, self.padded_inputs(problem), |row, column| problem.matrix.at(row, column))?;
         // Blocks that loop drift apart, and memory takes scattered writes slowly. New ones keep in step, and
         // cost little while the matrix is small.
         let (items, blocks) = (self.items(limits), self.panels);
         let keeps_step = problem.outputs() > problem.inputs() && problem.outputs() * problem.inputs() <= 1024;
         let grid = if keeps_step { Grid::Tiles { items, blocks } } else { Grid::Resident { items, blocks } };
-        Recipe::new(spec, grid, vec![Argument::Array(problem.precision.encode(padded.entries()))])
+        Ok(Recipe::new(spec, grid, vec![Argument::Array(padded)]))
     }
 }

@@ -44,7 +44,7 @@ impl Plan {
             .spec(SMALL, (self.shared(problem), self.threads), 1, false)
             .int("ITEMS", self.items)
             .int("STRIDE", Self::stride(problem));
-        let matrix = Argument::Value(problem.precision.encode(problem.matrix.entries()));
+        let matrix = Argument::Value(problem.precision.encode(&problem.matrix.entries()));
         Recipe::new(spec, Grid::Tiles { items: self.items, blocks: 1 }, vec![matrix])
     }
 }

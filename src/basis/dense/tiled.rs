@@ -4,7 +4,7 @@ use itertools::iproduct;
 
 use super::{Problem, blocks_to_run, cycles};
 use crate::device::{Limits, MatrixUnit};
-use crate::element::Matrix;
+use crate::error::Result;
 use crate::jit::{Family, Members};
 use crate::launch::strides::operand_stride;
 use crate::launch::{Argument, Grid, Recipe, SharedTable};
@@ -109,7 +109,7 @@ impl Plan {
     }
 
     /// The kernel and its arguments.
-    pub fn recipe(&self, problem: &Problem, limits: &Limits) -> Recipe {
+    pub fn recipe(&self, problem: &Problem, limits: &Limits) -> Result<Recipe> {
         let (width, stride) = (self.width(), operand_stride(self.chunk));
         let reads_one_array = !problem.direction.is_transpose() || problem.parts == 1;
         let spec = problem
@@ -130,11 +130,11 @@ impl Plan {
             .int("STAGES", self.stages)
             .int("OUT_STRIDE", self.out_stride());
         let (panels, chunks) = (problem.outputs().div_ceil(width), problem.inputs().div_ceil(self.chunk));
-        let packed = Matrix::from_fn(panels * chunks * width, stride, |row, column| {
+        let packed = problem.precision.encode_rows(panels * chunks * width, stride, |row, column| {
             let (panel, chunk) = (row / width / chunks, row / width % chunks);
             problem.matrix.at(panel * width + row % width, chunk * self.chunk + column)
-        });
+        })?;
         let grid = Grid::Tiles { items: self.items(limits), blocks: panels };
-        Recipe::new(spec, grid, vec![Argument::Array(problem.precision.encode(packed.entries()))])
+        Ok(Recipe::new(spec, grid, vec![Argument::Array(packed)]))
     }
 }

@@ -72,8 +72,10 @@ impl Problem {
 
     /// The matrix of the fast kernels, if their arguments can hold it.
     fn matrix_argument(&self) -> Option<Argument> {
-        let entries = self.precision.encode(self.coefficients.transposed_if(self.direction.is_transpose()).entries());
-        (size_of::<Cloud>() + entries.len() <= Limits::ARGUMENT_BYTES).then_some(Argument::Value(entries))
+        let matrix = self.coefficients.transposed_if(self.direction.is_transpose());
+        let fits =
+            size_of::<Cloud>() + matrix.rows() * matrix.columns() * self.precision.bytes() <= Limits::ARGUMENT_BYTES;
+        fits.then(|| Argument::Value(self.precision.encode(&matrix.entries())))
     }
 
     /// A specification with what kernels/basis/cloud.h needs.
@@ -170,10 +172,10 @@ impl Launcher {
     pub fn new(problem: Problem, plan: Plan, jit: &Jit) -> Result<Self> {
         let by_value = problem.matrix_argument().filter(|_| !matches!(plan, Plan::General));
         let matrix =
-            by_value.unwrap_or_else(|| Argument::Array(problem.precision.encode(problem.coefficients.entries())));
+            by_value.map_or_else(|| problem.coefficients.encode(problem.precision).map(Argument::Array), Ok)?;
         Ok(Self {
             kernel: jit.kernel(&plan.spec(&problem))?,
-            arguments: BoundArguments::new(&[matrix], jit)?,
+            arguments: BoundArguments::new(vec![matrix], jit)?,
             problem,
             plan,
         })

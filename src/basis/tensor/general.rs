@@ -4,6 +4,7 @@ use bytemuck::{Pod, Zeroable};
 
 use super::Problem;
 use crate::device::{Block, Limits};
+use crate::error::Result;
 use crate::jit::{Family, Members, Spec};
 use crate::launch::{Argument, Grid, Recipe};
 
@@ -25,7 +26,7 @@ struct Sizes {
     transpose: u32,
 }
 
-pub fn recipe(problem: &Problem, limits: &Limits) -> Recipe {
+pub fn recipe(problem: &Problem, limits: &Limits) -> Result<Recipe> {
     let &Problem { dim, direction, precision, .. } = problem;
     let (in_1d, out_1d) = direction.order(problem.p, problem.q);
     let size = |length: usize| length.pow(dim as u32);
@@ -43,13 +44,12 @@ pub fn recipe(problem: &Problem, limits: &Limits) -> Recipe {
     };
     let null = Argument::Value(0u64.to_ne_bytes().into());
     let arguments = vec![
-        Argument::Array(precision.encode(problem.interp.entries())),
-        problem.grad.as_ref().map_or(null, |grad| Argument::Array(precision.encode(grad.entries()))),
-        Argument::Scratch(blocks * scratch_per_block),
+        Argument::Array(problem.interp.encode(precision)?),
+        problem.grad.as_ref().map_or(Ok(null), |grad| grad.encode(precision).map(Argument::Array))?,
         Argument::Value(bytemuck::bytes_of(&sizes).into()),
     ];
     let label = if direction.adds() { "add" } else { "set" };
     let spec = Spec::new(GENERAL, label.into(), precision, Block { threads: THREADS, shared_bytes: 0 }, 1)
         .flag("ADD", direction.adds());
-    Recipe::new(spec, Grid::AtMost(blocks), arguments)
+    Ok(Recipe { scratch_bytes: blocks * scratch_per_block, ..Recipe::new(spec, Grid::AtMost(blocks), arguments) })
 }

@@ -47,6 +47,6 @@ pub(super) fn recipe(basis: &Definition, mode: Mode, direction: Direction, limit
     let problem = Problem::new(basis, mode, direction)?;
     Ok(match fast::Plan::choose(&problem, limits) {
         Some(plan) => plan.recipe(&problem),
-        None => general::recipe(&problem, limits),
+        None => general::recipe(&problem, limits)?,
     })
 }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 pub use scheduler::Order;
 
 use super::{Address, Block, Buffer, Compiler, Device, Kernel, Limits, MirroredBuffer};
-use crate::error::{Error, Result, ensure};
+use crate::error::{Error, Result, ensure, try_filled};
 use crate::library::{self, Library};
 
 /// An emulated device.
@@ -81,6 +81,15 @@ impl Device for Emulator {
         Ok(Box::new(memory))
     }
 
+    fn upload_once(&self, mut contents: Vec<u8>) -> Result<Box<dyn Buffer>> {
+        // Kernels may read whole words.
+        let address = contents.as_mut_ptr() as Address;
+        if address % WORD as Address != 0 || contents.len() % WORD != 0 {
+            return self.upload(&contents);
+        }
+        Ok(Box::new(Memory { words: contents, address }))
+    }
+
     unsafe fn download(&self, from: Address, into: &mut [u8]) -> Result<()> {
         // SAFETY: the caller vouches for the source, which is host memory here.
         into.copy_from_slice(unsafe { std::slice::from_raw_parts(from as *const u8, into.len()) });
@@ -88,7 +97,7 @@ impl Device for Emulator {
     }
 
     fn mirrored(&self, length: usize) -> Result<Box<dyn MirroredBuffer>> {
-        Ok(Box::new(Integers(vec![0; length])))
+        Ok(Box::new(Integers(try_filled(length, 0)?)))
     }
 }
 
@@ -125,26 +134,23 @@ impl Kernel for EmulatedKernel {
     }
 }
 
-/// Aligned memory that starts as NaN in either precision, so that a read before a write shows.
-struct Memory {
-    words: Vec<u128>,
+const WORD: usize = size_of::<u128>();
+
+/// Memory that is aligned to a word.
+struct Memory<T> {
+    words: Vec<T>,
     address: Address,
 }
 
-impl Memory {
+impl Memory<u128> {
+    /// It starts as NaN in either precision, so that a read before a write shows.
     fn poisoned(bytes: usize) -> Result<Self> {
-        let (mut words, length) = (Vec::new(), bytes.div_ceil(size_of::<u128>()));
-        ensure!(
-            words.try_reserve_exact(length).is_ok(),
-            OutOfMemory,
-            "the emulator is out of memory for {bytes} bytes"
-        );
-        words.resize(length, u128::MAX);
+        let mut words = try_filled(bytes.div_ceil(WORD), u128::MAX)?;
         Ok(Self { address: words.as_mut_ptr() as Address, words })
     }
 }
 
-impl Buffer for Memory {
+impl<T: Send + Sync> Buffer for Memory<T> {
     fn address(&self) -> Address {
         self.address
     }

@@ -9,6 +9,7 @@ use rustix::fs::{Mode, OFlags};
 use rustix::process::geteuid;
 
 use super::{ENTRY_SUFFIX, Key, LIMIT, Label};
+use crate::error::try_filled;
 
 /// Who may have written the code, besides root.
 #[derive(Clone, Copy)]
@@ -57,7 +58,7 @@ impl Folder {
         if status.len() > LIMIT {
             return Err(ErrorKind::InvalidData.into());
         }
-        let mut bytes = vec![0; status.len() as usize];
+        let mut bytes = try_filled(status.len() as usize, 0).map_err(|_| ErrorKind::OutOfMemory)?;
         file.read_exact(&mut bytes)?;
         let (label, code) = key.decode(&bytes).ok_or(ErrorKind::InvalidData)?;
         Ok(Entry { file, label, code: code.into() })

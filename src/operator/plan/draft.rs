@@ -151,7 +151,7 @@ impl<'a> Draft<'a> {
             .flat_map(|(index, port)| Some((index, port.basis.as_ref()?)))
         {
             let weights = if description.coordinates.is_some() { vec![1.0] } else { basis.element_weights()? };
-            self.add_table(index, precision.encode(&weights));
+            self.add_table(index, precision.try_encode(&weights)?);
         }
         let by_factors = self.small_matrices.iter().any(|&(port, _)| ports[port].factors.is_some());
         let (matrices, by_value) = self.place_small_matrices();

@@ -81,7 +81,7 @@ impl Layout {
             let modes = coefficients.rows();
             let (strides, face) = (Strides::odd(dim, modes.max(basis.p)), modes.pow(dim as u32 - 1));
             draft.add_nodal_region(index, "Boxes", self.pieces * port.comps() * strides.item, &[]);
-            draft.add_small_matrices(index, coefficients.transposed_if(port.is_output()).entries());
+            draft.add_small_matrices(index, &coefficients.transposed_if(port.is_output()).entries());
             draft.describe_port(index, |members| {
                 (strides.describe(members).int("DIM", dim).int("P", basis.p).int("Q", modes))
                     .flag("GRAD", port.slope_parts() > 0)

@@ -38,7 +38,7 @@ pub fn run(description: &Description, layout: &Layout, name: &str, jit: &Jit) ->
 fn compare(miniature: &Miniature, mut launcher: Launcher, jit: &Jit) -> Result<bool> {
     let description = &miniature.description;
     let (mut trial, lengths) = (Trial::new(jit.device(), description.precision), description.vector_lengths());
-    let values: Vec<_> = lengths.iter().map(|&length| trial.draw(length, 0.0)).collect();
+    let values: Vec<_> = lengths.iter().map(|&length| trial.draw(length, 0.0)).collect::<Result<_>>()?;
     let buffers: Vec<_> = values.iter().map(|values| trial.upload(values)).collect::<Result<_>>()?;
     let outputs = reference::apply(miniature, &values)?;
     let longest_sum = description
