@@ -44,9 +44,7 @@ pub fn host() -> Result<HostFacts> {
     host.passes_self_test()?;
     let vendors: Vec<_> =
         Vendor::ALL.into_iter().filter(|&vendor| registry::is_built_for(vendor) == Ok(true)).collect();
-    if !vendors.is_empty() {
-        backend::check_gen(host)?;
-    }
+    vendors.iter().try_for_each(|&vendor| backend::check_vendor(host, vendor))?;
     Ok(HostFacts {
         path: Located::get()?.address("CeedDestroy").and_then(|address| owner(address)).unwrap_or_default(),
         version: host.version().to_string(),

@@ -23,5 +23,6 @@ mod loading;
 mod log;
 pub mod operator;
 pub mod precision;
+mod process;
 pub mod qfunction;
 mod settings;

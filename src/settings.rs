@@ -1,12 +1,14 @@
 //! The `FERROCEED_*` environment variables. Each is read once, when first needed; docs/settings.md
 //! lists them. An empty one counts as unset, and so does a wrong one, after a warning.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use once_cell::sync::Lazy;
+use itertools::Itertools;
 
 use crate::environment::{OFF, ON, choose, value};
 use crate::log;
+use crate::process::Lazy;
 
 /// A setting that is on, off or unset.
 pub fn switch(name: &str) -> Option<bool> {
@@ -42,16 +44,111 @@ pub fn is_disabled() -> bool {
 
 /// Where compiled kernels are kept, if anywhere.
 pub fn cache_folder() -> Option<PathBuf> {
+    wanted_cache_folder().inspect_err(|why| log::warn(why)).unwrap_or(None)
+}
+
+/// The error is for the user, and leaves the cache off.
+fn wanted_cache_folder() -> Result<Option<PathBuf>, String> {
     const NAME: &str = "FERROCEED_CACHE_DIR";
+    const OUTCOME: &str = "so no kernels are cached";
     let default = || dirs::cache_dir().filter(|folder| folder.is_absolute()).map(|folder| folder.join("ferroceed"));
-    let home = dirs::home_dir();
     let folder = match (choose(NAME, value(NAME), &[(true, ON), (false, OFF)]), value(NAME).map(PathBuf::from)) {
         (Ok(Some(false)), _) => None,
-        (Err(_), Some(folder)) => absolute(&folder),
+        (Err(_), Some(folder)) => match likely_slip(&folder).filter(|_| !folder.is_dir()) {
+            Some(advice) => return Err(format!("{NAME}={folder:?} is not a folder, {OUTCOME}: {advice}")),
+            None => absolute(&folder),
+        },
         _ => default(),
     };
+    let Some(folder) = folder else { return Ok(None) };
+    // Without its last slash, which would follow the link.
+    let mut ancestors = folder.ancestors().map(|path| path.components().as_path());
+    if let Some(link) = ancestors.find(|path| path.is_symlink() && !path.exists()) {
+        return Err(format!("the link {link:?} leads nowhere, {OUTCOME}: mend it, or set {NAME} to another folder"));
+    }
     // A missing home may be a mount that is not there yet, and is not ours to make.
-    folder.filter(|folder| home.is_none_or(|home| !folder.starts_with(&home) || home.is_dir()))
+    Ok(dirs::home_dir().is_none_or(|home| !folder.starts_with(&home) || home.is_dir()).then_some(folder))
+}
+
+/// Advice, if this was hardly meant as a folder's name.
+fn likely_slip(folder: &Path) -> Option<&'static str> {
+    match folder.to_string_lossy().trim().to_ascii_lowercase().as_str() {
+        "disable" | "disabled" => Some("to turn the cache off without this warning, write off"),
+        name if name.starts_with('$') => Some("its variable was not expanded"),
+        _ => None,
+    }
+}
+
+/// The settings, for [`unknown`].
+const NAMES: &[&str] = &["CACHE_DIR", "DISABLE", "LOG", "OPERATORS", "REPORT", "SELF_CHECK", "SHARED_CACHE", "VERIFY"];
+/// What our build and test scripts set, and what module files and package managers do.
+const OTHER_NAMES: &[&str] = &[
+    "ARCHIVE",
+    "BASE",
+    "BIN",
+    "BINDIR",
+    "BIN_DIR",
+    "CARGO",
+    "CARGO_TARGET_DIR",
+    "CFLAGS",
+    "DIR",
+    "HOME",
+    "INC",
+    "INCDIR",
+    "INCLUDE",
+    "INCLUDE_DIR",
+    "INCLUDE_DIRS",
+    "INCLUDE_PATH",
+    "INC_DIR",
+    "INSTALL",
+    "INSTALL_DIR",
+    "INSTALL_PATH",
+    "INSTALL_PREFIX",
+    "INSTALL_ROOT",
+    "LDFLAGS",
+    "LIB",
+    "LIBDIR",
+    "LIBRARIES",
+    "LIBRARY",
+    "LIBRARY_DIR",
+    "LIBRARY_PATH",
+    "LIBS",
+    "LIB_DIR",
+    "MAKE",
+    "PATH",
+    "PREFIX",
+    "ROOT",
+    "ROOT_DIR",
+    "SONAME",
+    "SYSROOT",
+    "VER",
+    "VERSION",
+];
+
+/// A complaint for each variable that looks like a setting and is none.
+pub fn unknown() -> Vec<String> {
+    let complaint = |variable: OsString| {
+        let variable = variable.to_string_lossy();
+        let name = variable.strip_prefix("FERROCEED_")?;
+        let is_known = NAMES.contains(&name) || OTHER_NAMES.contains(&name) || name.starts_with("INTERNAL_");
+        let likeness = |known: &str| strsim::jaro_winkler(known, &name.to_ascii_uppercase());
+        let nearest = NAMES.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|_| !is_known)?;
+        Some(format!(
+            "{} is not a setting, and is ignored: the nearest is FERROCEED_{nearest}",
+            variable.escape_debug()
+        ))
+    };
+    std::env::vars_os()
+        .filter(|(_, value)| !value.is_empty())
+        .filter_map(|(name, _)| complaint(name))
+        .sorted()
+        .collect()
+}
+
+/// Only the first call looks.
+pub fn warn_of_unknown() {
+    static WARNED: Lazy<()> = Lazy::new(|| unknown().iter().for_each(|why| log::warn(why)));
+    *WARNED
 }
 
 /// The caches of others that the user has chosen to trust. There is no default.

@@ -21,7 +21,7 @@ LAYERS = (
     "device",
     "library precision settings",
     "log",
-    "environment error",
+    "environment error process",
 )
 
 # What a folder may not include, even through other headers.

@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 
 use super::Resource;
@@ -14,6 +13,7 @@ use crate::element::{Definition, Direction, Mode, Space};
 use crate::error::{Error, Result, ensure};
 use crate::host::{self, Ceed, GenBackend, Owned, RawCeed};
 use crate::log;
+use crate::process::Once;
 
 /// A kernel of a basis: its mode, its direction, and whether it is for arbitrary points.
 type Kernel = (Mode, Direction, bool);
@@ -24,7 +24,7 @@ pub struct BasisData {
     _gen_mirror: GenMirror,
     pub(super) basis: basis::Basis,
     pub(super) engine: Arc<Engine>,
-    stock: OnceCell<StockBasis>,
+    stock: Once<StockBasis>,
     /// The kernels that could not be built, whose work that does.
     unbuilt: Mutex<Vec<Kernel>>,
     handle: host::Basis<'static>,
@@ -57,7 +57,7 @@ impl BasisData {
                 && ceed.top()?.borrow().resource()? == gen_prefix
             {
                 log::warn(&format!(
-                    "{gen_prefix} now uses our bases and falls back to slower operators; to avoid that, preload ferroceed into a libCEED linked without -Bsymbolic-functions"
+                    "{gen_prefix} now uses our bases, and falls back to slower operators wherever we do not fuse them; to avoid that, preload ferroceed into a libCEED linked without -Bsymbolic-functions"
                 ));
             }
         }
@@ -66,7 +66,7 @@ impl BasisData {
             _gen_mirror: GenMirror::new(engine.resource, handle, &basis)?,
             basis,
             engine: engine.clone(),
-            stock: OnceCell::new(),
+            stock: Once::new(),
             unbuilt: Mutex::default(),
             handle,
             ceed,

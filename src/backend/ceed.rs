@@ -7,9 +7,8 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::engine::Engine;
-use super::gen_mirror::check_gen;
 use super::table::Table;
-use super::{Flavor, Resource, Vendor, request};
+use super::{Flavor, Resource, Vendor, check_vendor, request};
 use crate::device::{Device, Limits};
 use crate::error::Result;
 use crate::host::{Ceed, GenBackend, Owned, RawCeed};
@@ -70,7 +69,7 @@ pub unsafe fn start(ceed: Ceed, resource: Resource, request: &str, table: &'stat
             (start_reference(ceed, resource, None)?, None, Box::new(request::emulator(request)?) as _)
         }
         Resource::Gpu(vendor, _) => {
-            check_gen(ceed.host)?;
+            check_vendor(ceed.host, vendor)?;
             let device_id = request::device_id(request)?;
             // ref's own errors would abort, whatever the user's handler, and explain less.
             vendor.check_device(device_id)?;

@@ -12,9 +12,10 @@ mod request_fuzz;
 mod resource;
 mod stock_basis;
 mod table;
+mod vendor_check;
 
 pub use basis::BasisData;
 pub use ceed::{CeedData, Started, start};
-pub use gen_mirror::check_gen;
 pub use resource::{Flavor, Resource, Vendor};
 pub use table::Table;
+pub use vendor_check::check_vendor;

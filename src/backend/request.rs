@@ -50,7 +50,7 @@ pub fn emulator(request: &str) -> Result<Emulator> {
             ("device_id", _) => drop(device_id(request)?),
             _ => {
                 return Err(Error::Incompatible(format!(
-                    "the emulator has no option {name:?}: it takes order, model and sums"
+                    "the emulator has no option {name:?}: it takes order, model, sums and device_id"
                 )));
             }
         }

@@ -9,8 +9,6 @@ mod weight;
 
 use std::sync::Arc;
 
-use once_cell::sync::OnceCell;
-
 use crate::check;
 use crate::device::{Address, Limits};
 use crate::element::{Definition, Direction, Matrix, Mode, Space, Structure};
@@ -18,6 +16,7 @@ use crate::error::{Error, Result, ensure};
 use crate::jit::Jit;
 use crate::launch::{Batch, Launcher, Recipe};
 use crate::precision::Precision;
+use crate::process::Once;
 
 /// The product of some counts, as the length of a vector.
 fn length(factors: &[usize]) -> Result<usize> {
@@ -69,7 +68,7 @@ fn case_name(basis: &Definition, mode: Mode, direction: Direction) -> String {
 pub struct Basis {
     definition: Definition,
     jit: Arc<Jit>,
-    launchers: [[OnceCell<Launcher>; Direction::ALL.len()]; Mode::ALL.len()],
+    launchers: [[Once<Launcher>; Direction::ALL.len()]; Mode::ALL.len()],
     points: points::Points,
 }
 

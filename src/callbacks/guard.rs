@@ -6,27 +6,29 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use crate::error::{Error, Result};
 use crate::host::{Counted, Host, RawCeed};
+use crate::process::{print_error, uncancelled};
 
 /// Runs `work`, and hands any failure to the Ceed that `work` has named by then, or else to none.
 ///
-/// The handler may abort, exit or jump away, so it is called last, when nothing is held any more.
+/// The thread cannot be cancelled during `work`. The handler may abort, exit or jump away, so it is called
+/// last, when nothing is held any more.
 ///
 /// # Safety
 /// The Ceed must still be live after `work`.
 pub unsafe fn guard(function: &CStr, work: impl FnOnce(&mut RawCeed) -> Result<()>) -> c_int {
     let mut ceed = RawCeed::NULL;
-    let (code, message) = match catch(|| work(&mut ceed)) {
+    let (code, message) = match uncancelled(|| catch(|| work(&mut ceed))) {
         Ok(()) => return 0,
         Err(Error::Host(code)) => return code,
         Err(error) => (error.code(), terminated(&error)),
     };
     let message = CStr::from_bytes_until_nul(&message).unwrap_or_default();
-    match Host::get().ok() {
+    match (ceed != RawCeed::NULL).then(Host::get) {
         // SAFETY: the caller vouches for the Ceed.
-        Some(host) if ceed != RawCeed::NULL => unsafe { host.raise(ceed, function, code, message) },
+        Some(Ok(host)) => unsafe { host.raise(ceed, function, code, message) },
         // Without a Ceed, libCEED's handler would abort a program that could go on without us.
         _ => {
-            let _ = std::io::stderr().write_all(&[message.to_bytes(), b"\n"].concat());
+            print_error(&[message.to_bytes(), b"\n"].concat());
             code
         }
     }

@@ -3,25 +3,24 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use parking_lot::RwLock;
-
 use crate::error::{Error, Result};
 use crate::host::Counted;
+use crate::process::Global;
 
 /// Addresses are reused, so an entry must go when its object does.
-pub struct SideTable<T>(RwLock<BTreeMap<usize, Arc<T>>>);
+pub struct SideTable<T>(Global<BTreeMap<usize, Arc<T>>>);
 
 impl<T> SideTable<T> {
     pub const fn new() -> Self {
-        Self(RwLock::new(BTreeMap::new()))
+        Self(Global::new(BTreeMap::new()))
     }
 
     pub fn insert(&self, object: impl Counted, data: T) {
-        let _stale = self.0.write().insert(object.address(), Arc::new(data));
+        let _stale = self.0.lock().insert(object.address(), Arc::new(data));
     }
 
     pub fn find(&self, object: impl Counted) -> Option<Arc<T>> {
-        self.0.read().get(&object.address()).cloned()
+        self.0.lock().get(&object.address()).cloned()
     }
 
     pub fn get(&self, object: impl Counted) -> Result<Arc<T>> {
@@ -29,7 +28,7 @@ impl<T> SideTable<T> {
     }
 
     pub fn remove(&self, object: impl Counted) -> Result<Arc<T>> {
-        self.0.write().remove(&object.address()).ok_or_else(lost)
+        self.0.lock().remove(&object.address()).ok_or_else(lost)
     }
 }
 

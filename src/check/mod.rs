@@ -7,13 +7,13 @@ mod reference;
 mod trial;
 
 pub use cloud::{Field, basis_functions, check as at_points};
-use once_cell::sync::Lazy;
 pub use quadrature::{apply_to_item, check as at_quadrature_points};
 pub use reference::Bounded;
 pub use trial::Trial;
 
 use crate::error::{Error, Result};
 use crate::jit::{self, Jit, Spec};
+use crate::process::Lazy;
 use crate::{log, settings};
 
 /// Whether this device's kernels check themselves.

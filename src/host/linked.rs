@@ -32,6 +32,10 @@ impl Located {
         Ok(&Self { registry: Registry { CeedInit, CeedRegisterAll, CeedRegisterImpl: __real_CeedRegisterImpl } })
     }
 
+    pub fn is_loaded(&self) -> bool {
+        true
+    }
+
     pub fn address(&self, name: &str) -> Option<*mut c_void> {
         api::linked_address(name).or_else(|| operator_api::linked_address(name)).or_else(|| other_address(name))
     }

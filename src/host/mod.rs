@@ -1,5 +1,5 @@
 //! libCEED as safe types. Its functions are looked up at run time, and its features detected one by
-//! one: every version so far calls itself 0.12.0.
+//! one: three years of snapshots all call themselves 0.12.0.
 
 mod api;
 mod basis;
@@ -22,8 +22,8 @@ mod version;
 #[cfg(feature = "static")]
 mod weak;
 
+use std::cell::Cell;
 use std::ffi::{CStr, c_int, c_void};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Instant;
 
 pub use api::{
@@ -37,7 +37,6 @@ pub use dynamic::Located;
 pub use handle::{Borrowed, Counted, Owned};
 #[cfg(feature = "static")]
 pub use linked::Located;
-use once_cell::sync::OnceCell;
 pub use operator::{Field, MOST_FIELDS, Operator};
 use operator_api::OperatorApi;
 pub use operator_api::{ApplyFn, AssembleFn, Request};
@@ -45,11 +44,13 @@ pub use qfunction::QFunction;
 pub use restriction::{Restriction, RestrictionKind, RestrictionSizes};
 pub use slots::{Callback, Slot, Slots};
 pub use vector::{Access, Memory, Vector};
+pub use version::Age;
 use version::Version;
 
 use crate::error::{Error, Result};
 use crate::log;
 use crate::precision::Precision;
+use crate::process::Once;
 
 /// What the gen backends do with a basis's private data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -83,15 +84,15 @@ pub struct Host {
     located: &'static Located,
     api: api::Api,
     operator_api: Result<OperatorApi>,
-    slots: OnceCell<Result<Slots>>,
+    slots: Once<Result<Slots>>,
     raise: api::RaiseFn,
     set_callback: api::SetCallbackFn,
     set_value: usize,
     store_error: usize,
     constants: Constants,
     version: Version,
-    counts_references: OnceCell<bool>,
-    verdict: OnceCell<Result<()>>,
+    counts_references: Once<bool>,
+    verdict: Once<Result<()>>,
     pub precision: Precision,
     pub gen_backend: GenBackend,
 }
@@ -99,7 +100,7 @@ pub struct Host {
 impl Host {
     /// Fails if libCEED lacks something that we need. It creates no Ceed, so the hooks may call it.
     pub fn get() -> Result<&'static Self> {
-        static HOST: OnceCell<Host> = OnceCell::new();
+        static HOST: Once<Host> = Once::new();
         HOST.get_or_try_init(|| {
             let located = Located::get()?;
             let find = |name| located.address(name).ok_or_else(|| lacks(name));
@@ -127,9 +128,9 @@ impl Host {
                         requests: [constant("CEED_REQUEST_IMMEDIATE")?, constant("CEED_REQUEST_ORDERED")?],
                     },
                     operator_api: OperatorApi::bind(|name| located.address(name)).map_err(lacks),
-                    slots: OnceCell::new(),
-                    counts_references: OnceCell::new(),
-                    verdict: OnceCell::new(),
+                    slots: Once::new(),
+                    counts_references: Once::new(),
+                    verdict: Once::new(),
                     precision: match scalar_type {
                         0 => Precision::Single,
                         1 => Precision::Double,
@@ -214,21 +215,22 @@ impl Host {
     /// Whether getters and `CeedSetDelegate` add a reference. No symbol tells, so this releases a
     /// getter's result and sees whether that destroys the Ceed.
     pub fn counts_references(&'static self) -> Result<bool> {
-        static DESTROYED: AtomicBool = AtomicBool::new(false);
+        thread_local!(static DESTROYED: Cell<bool> = const { Cell::new(false) });
         extern "C" fn note_destroyed(_: RawCeed) -> c_int {
-            DESTROYED.store(true, Ordering::Relaxed);
+            DESTROYED.set(true);
             0
         }
         let probe = || {
             let ceed = Owned::init(self, "/cpu/self/ref/serial")?;
             let mut parent = RawCeed::NULL;
+            DESTROYED.set(false);
             // SAFETY: the callback has `Destroy`'s type. If the Ceed goes, it is not touched again.
             unsafe {
                 ceed.borrow().set_callback(c"Destroy", note_destroyed as *const c_void)?;
                 check((self.api.CeedGetParent)(ceed.borrow().raw(), &mut parent))?;
                 check((self.api.CeedDestroy)(&mut parent))?;
             }
-            let is_gone = DESTROYED.load(Ordering::Relaxed);
+            let is_gone = DESTROYED.get();
             if is_gone {
                 std::mem::forget(ceed);
             }

@@ -1,39 +1,60 @@
 //! Finds libCEEDs in the process. `RTLD_NEXT` cannot: Python and Julia load theirs privately, and it
 //! has no soname.
+//!
+//! Only where there are several is the loader asked, since it may be waiting for this very thread.
 
 use std::ffi::c_void;
-use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use crate::library::{self, Library};
+use crate::library::{self, Library, Object};
 
 /// Symbols that libCEED exports and we do not. Others are least likely to wrap the first, but a host may hide it.
 const LANDMARKS: [&str; 3] = ["CeedSetDelegate", "CeedGetVersion", "CeedDestroy"];
 
-/// The file of the libCEED that a library is, or links.
-pub(super) fn libceed_in(scope: &Library) -> Option<PathBuf> {
-    library::owner(LANDMARKS.iter().find_map(|name| library::address(scope, name))?)
+/// The libCEED that a library is, or links.
+fn libceed_in(scope: &Library) -> Option<Object> {
+    Object::holding(LANDMARKS.iter().find_map(|name| library::address(scope, name))?)
 }
 
-/// The file of each libCEED: the program's, and then in load order.
-pub fn libceeds() -> impl Iterator<Item = PathBuf> {
-    let private = library::loaded_paths().into_iter().filter_map(|path| library::already_loaded(&path));
-    std::iter::once(Library::this()).chain(private).filter_map(|scope| libceed_in(&scope)).unique()
+fn linked_by(object: &Object) -> Option<Object> {
+    libceed_in(&library::already_loaded(object.name()?)?)
 }
 
-/// The libCEED that the loader binds this code to: the program's, or else the one that its own file links.
-pub fn libceed_of(code: *const c_void) -> Option<PathBuf> {
-    libceed_in(&Library::this()).or_else(|| libceed_in(&library::already_loaded(&library::owner(code)?)?))
+/// Each libCEED: the program's, and then in load order.
+pub fn libceeds() -> Vec<Object> {
+    let candidates = Object::defining(&LANDMARKS);
+    if candidates.len() < 2 {
+        return candidates;
+    }
+    libceed_in(&Library::this()).into_iter().chain(candidates.iter().filter_map(linked_by)).unique().collect()
 }
 
-pub(super) fn open(libceed: &Path) -> Library {
-    // The program itself cannot be opened by name.
-    library::already_loaded(libceed).unwrap_or_else(Library::this)
+/// The libCEED that the loader binds this code to: the only one, or the program's, or the one that its own file links.
+pub fn libceed_of(code: *const c_void) -> Option<Object> {
+    let mut candidates = Object::defining(&LANDMARKS);
+    if candidates.len() < 2 {
+        return candidates.pop();
+    }
+    libceed_in(&Library::this()).or_else(|| linked_by(&Object::holding(code)?))
+}
+
+/// A libCEED with the libraries that it links, but for us.
+pub struct Scope(Vec<Object>);
+
+impl Scope {
+    pub fn of(libceed: &Object) -> Self {
+        let us = Object::holding(Self::of as *const c_void);
+        Self(libceed.with_dependencies().into_iter().filter(|object| Some(object) != us.as_ref()).collect())
+    }
+
+    pub fn address(&self, name: &str) -> Option<*mut c_void> {
+        self.0.iter().find_map(|object| object.symbol(name))
+    }
 }
 
 /// A libCEED's own definition of a function that we may export too.
-pub fn definition(libceed: &Path, name: &str) -> Option<*mut c_void> {
-    let us = library::owner(definition as *const c_void);
-    library::address(&open(libceed), name).filter(|&address| library::owner(address) != us)
+pub fn definition(libceed: &Object, name: &str) -> Option<*mut c_void> {
+    let is_ours = Object::holding(definition as *const c_void).as_ref() == Some(libceed);
+    libceed.symbol(name).filter(|_| !is_ours).or_else(|| Scope::of(libceed).address(name))
 }

@@ -1,8 +1,9 @@
 //! Checks that a libCEED we have not tested calls a backend as the tested ones do. It gives a Ceed on
 //! the CPU callbacks that only note their arguments, so a changed signature is seen rather than obeyed.
 
-use std::cell::RefCell;
+use std::cell::Cell;
 use std::ffi::{CStr, c_int, c_void};
+use std::mem::ManuallyDrop;
 
 use super::{Access, Basis, Ceed, Host, Memory, Owned, RawVector, Scalars, check, lacks};
 use crate::error::{Error, Result, ensure};
@@ -23,16 +24,21 @@ const LENGTH: usize = (NUM_ELEM * DIM * Q * Q) as usize;
 struct Call(Vec<c_int>, Vec<*const c_void>);
 
 thread_local! {
-    static LAST_CALL: RefCell<Option<Call>> = const { RefCell::new(None) };
+    /// It has no destructor, since glibc takes the loader's lock to register one.
+    static LAST_CALL: Cell<ManuallyDrop<Option<Call>>> = const { Cell::new(ManuallyDrop::new(None)) };
+}
+
+fn replace_call(call: Option<Call>) -> Option<Call> {
+    ManuallyDrop::into_inner(LAST_CALL.replace(ManuallyDrop::new(call)))
 }
 
 fn note(integers: &[c_int], pointers: &[*const c_void]) -> c_int {
-    let _ = LAST_CALL.try_with(|last| last.replace(Some(Call(integers.into(), pointers.into()))));
+    replace_call(Some(Call(integers.into(), pointers.into())));
     0
 }
 
 fn expect_call(name: &CStr, integers: &[c_int], pointers: &[*const c_void]) -> Result<()> {
-    let is_right = LAST_CALL.take() == Some(Call(integers.into(), pointers.into()));
+    let is_right = replace_call(None) == Some(Call(integers.into(), pointers.into()));
     ensure!(is_right, Unsupported, "the callback {name:?} does not get the arguments that we expect");
     Ok(())
 }

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 use std::thread;
-use std::time::Instant;
-
-use once_cell::sync::Lazy;
+use std::time::{Duration, Instant};
 
 use super::Spec;
 use super::cache::{DiskCache, Key, Label, SharedCache};
@@ -12,6 +10,8 @@ use super::memo::Memo;
 use super::record::KernelRecord;
 use crate::device::Compiler;
 use crate::error::Result;
+use crate::library::loader;
+use crate::process::Lazy;
 use crate::{log, settings};
 
 static MEMORY: Lazy<Memo<Key, Arc<Code>>> = Lazy::new(Memo::new);
@@ -68,7 +68,9 @@ impl Code {
         thread::scope(|scope| {
             let mut threads = Vec::new();
             let code = Self::obtain(compiler, spec, || {
-                let most = if compiler.works_side_by_side() { spare_cores() } else { 0 };
+                // Starting a thread takes the loader, and so may a compiler. A constructor would wait for itself.
+                let is_safe = || !loader::is_calling() && loader::answers_within(Duration::from_millis(500));
+                let most = if compiler.works_side_by_side() && is_safe() { spare_cores() } else { 0 };
                 threads.extend(companions.take(most).flat_map(|plan| {
                     let builder = thread::Builder::new().name("ferroceed-jit".into()).stack_size(STACK_BYTES);
                     builder.spawn_scoped(scope, move || Self::obtain(compiler, &plan()?, || ()))
@@ -84,8 +86,6 @@ impl Code {
 
 #[cfg(test)]
 mod tests {
-    use std::time::Duration;
-
     use parking_lot::{Condvar, Mutex};
 
     use super::*;

@@ -1,8 +1,7 @@
 //! The text of kernels/, embedded so that the library needs no files beside it.
 
-use once_cell::sync::Lazy;
-
 use crate::device::Header;
+use crate::process::Lazy;
 
 macro_rules! headers {
     ($($name:literal),* $(,)?) => {

@@ -16,7 +16,6 @@ use code::Code;
 pub use headers::HEADERS;
 pub use members::{Members, Nested};
 use memo::Memo;
-use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 use record::KernelRecord;
 pub use record::{compile_count, launch_count, uncounted};
@@ -24,11 +23,12 @@ pub use spec::{Family, Spec};
 
 use crate::device::{Block, Compiler, Device, Digest, Kernel, Scratch};
 use crate::error::{Result, ensure};
+use crate::process::Once;
 
 /// A device, with the kernels loaded on it.
 pub struct Jit {
     device: Box<dyn Device>,
-    compiler: OnceCell<Arc<dyn Compiler>>,
+    compiler: Once<Arc<dyn Compiler>>,
     loaded: Memo<(Digest, Block), Arc<Loaded>>,
     passed: Mutex<HashSet<(Digest, String)>>,
     scratch: Mutex<Weak<Scratch>>,
@@ -37,13 +37,7 @@ pub struct Jit {
 impl Jit {
     /// Loads and compiles nothing yet.
     pub fn new(device: Box<dyn Device>) -> Self {
-        Self {
-            device,
-            compiler: OnceCell::new(),
-            loaded: Memo::new(),
-            passed: Mutex::default(),
-            scratch: Mutex::default(),
-        }
+        Self { device, compiler: Once::new(), loaded: Memo::new(), passed: Mutex::default(), scratch: Mutex::default() }
     }
 
     /// The device.

@@ -1,15 +1,14 @@
 //! What each kernel has cost and how often it ran, printed at exit if the user asked.
 
 use std::cell::Cell;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Once};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
-use parking_lot::Mutex;
-
 use crate::log;
+use crate::process::Global;
 
-static KERNELS: Mutex<Vec<Arc<KernelRecord>>> = Mutex::new(Vec::new());
+static KERNELS: Global<Vec<Arc<KernelRecord>>> = Global::new(Vec::new());
 static COMPILES: AtomicU64 = AtomicU64::new(0);
 
 /// Kernels compiled by this process.
@@ -47,10 +46,10 @@ impl KernelRecord {
     pub fn new(entry: String, compile_time: Option<Duration>) -> Arc<Self> {
         COMPILES.fetch_add(compile_time.is_some().into(), Relaxed);
         let record = Arc::new(Self { entry, compile_time, requests: 0.into(), calls: 0.into() });
-        if log::shows_info() {
-            static AT_EXIT: Once = Once::new();
+        static WILL_REPORT: AtomicBool = AtomicBool::new(false);
+        if log::shows_info() && !WILL_REPORT.swap(true, Relaxed) {
             // SAFETY: the function cannot unwind, and we are never unloaded.
-            AT_EXIT.call_once(|| _ = unsafe { libc::atexit(report) });
+            unsafe { libc::atexit(report) };
         }
         KERNELS.lock().push(record.clone());
         record
@@ -79,10 +78,7 @@ impl KernelRecord {
 
 extern "C" fn report() {
     let _ = std::panic::catch_unwind(|| {
-        // In a forked child, the thread that holds this may be gone.
-        if let Some(kernels) = KERNELS.try_lock_for(Duration::from_secs(1)) {
-            let rows: String = kernels.iter().map(|record| record.row()).collect();
-            log::info(&format!("     calls compile ms disk hits memory hits  kernel\n{rows}"));
-        }
+        let rows: String = KERNELS.lock().iter().map(|record| record.row()).collect();
+        log::info(&format!("     calls compile ms disk hits memory hits  kernel\n{rows}"));
     });
 }

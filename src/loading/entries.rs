@@ -2,12 +2,11 @@
 
 use std::ffi::CString;
 
-use parking_lot::Mutex;
-
 use crate::backend::{Resource, Vendor};
 use crate::error::{Error, Result, ensure};
-use crate::host::{InitFn, Located, check};
+use crate::host::{Age, Host, InitFn, Located, check};
 use crate::log;
+use crate::process::Global;
 
 pub struct Entries {
     /// Our entries, each with the stock init that it displaced.
@@ -18,10 +17,25 @@ pub struct Entries {
     pub appended: usize,
     /// Whether libCEED's own entries pass through us.
     pub is_hooked: bool,
+    /// The first of those.
+    first_stock: Option<String>,
 }
 
-pub static TABLE: Mutex<Entries> =
-    Mutex::new(Entries { ours: Vec::new(), vendors: Vec::new(), appended: 0, is_hooked: false });
+pub static TABLE: Global<Entries> = Global::new(Entries::EMPTY);
+
+impl Entries {
+    const EMPTY: Self =
+        Self { ours: Vec::new(), vendors: Vec::new(), appended: 0, is_hooked: false, first_stock: None };
+
+    /// One of libCEED's own entries is passing. If it starts its list again, it has been loaded anew.
+    pub fn note_stock(&mut self, prefix: &str) {
+        if self.first_stock.as_deref() == Some(prefix) {
+            *self = Self::EMPTY;
+        }
+        self.first_stock.get_or_insert_with(|| prefix.into());
+        self.is_hooked = true;
+    }
+}
 
 /// Whether libCEED will answer this resource with us.
 pub fn holds(resource: Resource) -> bool {
@@ -54,11 +68,11 @@ pub fn gen_init(vendor: Vendor) -> Option<InitFn> {
 /// Adds an entry, unless we hold the resource already.
 pub fn append(resource: Resource, init: InitFn, priority: u32) -> Result<()> {
     let (located, prefix) = (Located::get()?, resource.prefix());
-    let mut table = TABLE.lock();
+    let (spare_slots, mut table) = (spare_slots(located, Host::get()?), TABLE.lock());
     if table.ours.iter().any(|&(ours, _)| ours == resource) {
         return Ok(());
     }
-    ensure!(table.appended < spare_slots(located), Backend, "libCEED's table of backends has no room for {prefix}");
+    ensure!(table.appended < spare_slots, Backend, "libCEED's table of backends has no room for {prefix}");
     let prefix = CString::new(prefix).map_err(|error| Error::Backend(error.to_string()))?;
     // SAFETY: libCEED copies the prefix.
     check(unsafe { (located.registry.CeedRegisterImpl)(prefix.as_ptr(), Some(init), priority) })?;
@@ -69,12 +83,13 @@ pub fn append(resource: Resource, init: InitFn, priority: u32) -> Result<()> {
 }
 
 /// The slots that libCEED's own backends leave. It cannot say, so this goes by how it was built.
-fn spare_slots(located: &Located) -> usize {
+fn spare_slots(located: &Located, host: &Host) -> usize {
     let has = |symbol| located.address(symbol).is_some();
     // OCCA took six slots, or seven when built, until it was retired shortly before this symbol came.
     match (has("CeedObjectView"), has("occaCreateDevice")) {
-        (true, _) => 9,
-        (false, false) => 3,
+        (true, _) if matches!(host.version().age(), Age::Tested | Age::Older) => 9,
+        // Before release 1.0, backends for SVE, SME and the CPU's own gen took those six again.
+        (true, _) | (false, false) => 3,
         (false, true) => 2,
     }
 }

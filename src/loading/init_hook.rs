@@ -6,16 +6,16 @@
 use std::ffi::{CStr, c_char, c_int, c_void};
 
 use super::trampoline::with_caller;
-use super::{bypass, unhooked};
+use super::{bypass, entries, unhooked};
 use crate::callbacks::guard;
-use crate::host::{Located, RawCeed};
+use crate::host::{Ceed, Host, Located, RawCeed};
 
 with_caller!(fn CeedInit(resource: *const c_char, ceed: *mut RawCeed) => init_for, "rdx", "x2");
 
 unsafe extern "C-unwind" fn init_for(resource: *const c_char, ceed: *mut RawCeed, caller: *const c_void) -> c_int {
     type CeedInitFn = unsafe extern "C-unwind" fn(*const c_char, *mut RawCeed) -> c_int;
-    let mut init = None;
-    // SAFETY: the arguments are libCEED's, no Ceed is named, and every `CeedInit` has that type.
+    let (mut init, mut is_unhooked) = (None, false);
+    // SAFETY: the arguments are libCEED's, a Ceed is named only once it is made, and every `CeedInit` has that type.
     unsafe {
         let status = guard(c"CeedInit", |_| {
             if let Some(other) = bypass::target("CeedInit", &[caller])? {
@@ -25,10 +25,20 @@ unsafe extern "C-unwind" fn init_for(resource: *const c_char, ceed: *mut RawCeed
             // libCEED has its own error for a null resource.
             if !resource.is_null() {
                 unhooked::register_for(&CStr::from_ptr(resource).to_string_lossy())?;
+                is_unhooked = !entries::is_hooked();
             }
             init = Some(Located::get()?.registry.CeedInit);
             Ok(())
         });
-        init.map_or(status, |init| init(resource, ceed))
+        let status = init.map_or(status, |init| init(resource, ceed));
+        if status != 0 || !is_unhooked {
+            return status;
+        }
+        guard(c"CeedInit", |listener| {
+            *listener = *ceed;
+            // Why there is no host has been said, if that mattered.
+            let Ok(host) = Host::get() else { return Ok(()) };
+            unhooked::fuse_if_gen(Ceed::from_raw(host, *ceed), &CStr::from_ptr(resource).to_string_lossy())
+        })
     }
 }

@@ -68,13 +68,16 @@ pub fn for_gen(vendor: Vendor) -> InitFn {
             }
             guard(c"CeedInit", |listener| {
                 *listener = raw;
-                let ceed = Ceed::from_raw(Host::get()?, raw);
-                Fuser::for_gen(ceed.host, vendor, &CStr::from_ptr(request).to_string_lossy())
-                    .map_or(Ok(()), |fuser| fused_ceeds::wrap(ceed, fuser))
+                fuse_gen(Ceed::from_raw(Host::get()?, raw), vendor, &CStr::from_ptr(request).to_string_lossy())
             })
         }
     }
     [init::<0>, init::<1>][vendor as usize]
+}
+
+/// Takes over the applies of a gen Ceed that stock has just started.
+pub fn fuse_gen(ceed: Ceed, vendor: Vendor, request: &str) -> Result<()> {
+    Fuser::for_gen(ceed.host, vendor, request).map_or(Ok(()), |fuser| fused_ceeds::wrap(ceed, fuser))
 }
 
 /// Starts `raw` as the resource that `choose` picks for the request.

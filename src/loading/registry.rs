@@ -8,9 +8,10 @@ use std::ffi::CStr;
 
 use super::entries::{Entries, TABLE, warn_stock_stays};
 use super::inits;
-use crate::backend::{Resource, Vendor, check_gen};
-use crate::error::Result;
+use crate::backend::{Resource, Vendor, check_vendor};
+use crate::error::{Result, ensure};
 use crate::host::{Host, InitFn, Located, check};
+use crate::process::Global;
 use crate::{log, settings};
 
 /// The priority of a backend that libCEED was built without.
@@ -29,8 +30,11 @@ pub fn intercept(prefix: &CStr, init: Option<InitFn>, priority: u32) -> Result<(
     let host = Host::get().inspect_err(warn_stock_stays);
     let swapped = {
         let mut table = TABLE.lock();
-        table.appended += usize::from(!is_stock);
-        table.is_hooked |= is_stock;
+        if is_stock {
+            table.note_stock(&name)
+        } else {
+            table.appended += 1
+        }
         host.as_ref().ok().and_then(|host| table.swap(host, &name, init, priority))
     };
     let (init, priority) = swapped.map_or((init, priority), |(init, priority)| (Some(init), priority));
@@ -49,7 +53,7 @@ impl Entries {
         // ref comes first. Without a real one, a bare `/gpu/cuda` on a CPU-only host would find us.
         let is_ref = |vendor: &Vendor| priority != STUB && name == vendor.prefix("ref");
         if let Some(vendor) = Vendor::ALL.into_iter().find(is_ref) {
-            match check_gen(host) {
+            match check_vendor(host, vendor) {
                 Ok(()) => self.vendors.push((vendor, None)),
                 Err(error) => warn_stock_stays(&error),
             }
@@ -85,9 +89,28 @@ pub fn register(resource: Resource) -> Result<()> {
         return Ok(());
     }
     // If the hooks are in place, this gives us every entry that they can.
-    // SAFETY: the function takes no arguments, and only its first call does anything.
-    check(unsafe { (Located::get()?.registry.CeedRegisterAll)() })?;
+    register_stock()?;
+    note_too_late(resource);
     add(resource)
+}
+
+/// libCEED registers in its first `CeedInit`, which is not safe from two threads at once. This is.
+pub fn register_stock() -> Result<()> {
+    static REGISTERING: Global<()> = Global::new(());
+    let located = Located::get()?;
+    ensure!(located.is_loaded(), Backend, "the libCEED that was served has been unloaded");
+    let _turn = REGISTERING.lock();
+    // SAFETY: the function takes no arguments, creates no Ceed, and does nothing after its first call.
+    check(unsafe { (located.registry.CeedRegisterAll)() })
+}
+
+/// For the ways to load in which no `CeedInit` passes through us.
+pub fn note_too_late(resource: Resource) {
+    let is_hooked = TABLE.lock().is_hooked;
+    if let Some(vendor) = resource.vendor().filter(|&vendor| !is_hooked && is_built_for(vendor) == Ok(true)) {
+        let gen_prefix = vendor.prefix("gen");
+        log::info(&format!("ferroceed came too late to fuse {gen_prefix}: preload it, or link it before libCEED"));
+    }
 }
 
 /// Appends an entry for `resource` that beats stock's, unless we hold it already.
@@ -99,21 +122,15 @@ pub fn add(resource: Resource) -> Result<()> {
         // Like libCEED's own functions, ours may be called for any vendor. Slots are too few to waste.
         Resource::Gpu(vendor, _) if !is_built_for(vendor)? => Ok(()),
         // Stock may be ahead of us in the table, and would win a tie.
-        Resource::Gpu(vendor, _) => {
-            if !TABLE.lock().is_hooked {
-                log::info(&format!(
-                    "ferroceed came too late to fuse {}: preload it, or link it before libCEED",
-                    vendor.prefix("gen")
-                ));
-            }
-            check_gen(host).and_then(|()| append(resource, resource.priority() - 1))
-        }
+        Resource::Gpu(vendor, _) => check_vendor(host, vendor).and_then(|()| append(resource, resource.priority() - 1)),
         Resource::Emulator => append(resource, resource.priority()),
     }
 }
 
 /// Whether the user has turned us off. The log says so, lest that look like a failure to load.
 pub fn is_disabled() -> bool {
+    // Every way to a libCEED asks this first, and a program that has none never does.
+    settings::warn_of_unknown();
     if settings::is_disabled() {
         log::info("FERROCEED_DISABLE is on, so libCEED's own backends stay in place");
     }

@@ -1,11 +1,9 @@
 //! Registering unasked, where libCEED's own entries do not pass our hooks.
 
-use once_cell::sync::OnceCell;
-
-use super::{entries, registry};
-use crate::backend::Resource;
+use super::{entries, inits, registry};
+use crate::backend::{Flavor, Resource, Vendor, check_vendor};
 use crate::error::Result;
-use crate::host::{Host, Located, check};
+use crate::host::{Ceed, Host};
 use crate::log;
 
 /// For a program that links us after libCEED, and so never calls us. The order is that of importance,
@@ -14,6 +12,7 @@ pub fn register_everything() {
     if registry::is_disabled() {
         return;
     }
+    Resource::displaced().for_each(registry::note_too_late);
     Resource::displaced().for_each(append_or_warn);
     if let Err(error) = registry::add(Resource::Emulator) {
         log::info(&error.to_string());
@@ -23,15 +22,32 @@ pub fn register_everything() {
 /// For a libCEED that binds its own calls, as `-Bsymbolic-functions` makes it. We see only the
 /// program's `CeedInit`, and take only what that asks for: once shared is ours, gen cannot reach stock's.
 pub fn register_for(request: &str) -> Result<()> {
-    // libCEED registers in its first `CeedInit`, which is not safe from two threads at once. This is.
-    static REGISTERED: OnceCell<()> = OnceCell::new();
-    let register_all = Located::get()?.registry.CeedRegisterAll;
-    // SAFETY: the function takes no arguments, and creates no Ceed.
-    REGISTERED.get_or_try_init(|| check(unsafe { register_all() }))?;
+    registry::register_stock()?;
     if let Some(resource) = requested(request).filter(|_| !entries::is_hooked()) {
         append_or_warn(resource);
+        if let Resource::Gpu(vendor, Flavor::Shared) = resource
+            && entries::holds(resource)
+        {
+            log::info(&format!(
+                "this libCEED binds its own calls, so from now on {} builds on our bases, and may be slower on \
+                 operators that we do not fuse: link libCEED without -Bsymbolic-functions",
+                vendor.prefix("gen")
+            ));
+        }
     }
     Ok(())
+}
+
+/// Such a libCEED starts gen unseen, so we take over its operators' applies once the program's `CeedInit` returns.
+pub fn fuse_if_gen(ceed: Ceed, request: &str) -> Result<()> {
+    let resource = ceed.resource()?;
+    let is_unwrapped = |vendor: &Vendor| resource == vendor.prefix("gen") && entries::gen_init(*vendor).is_none();
+    match Vendor::ALL.into_iter().find(is_unwrapped) {
+        Some(vendor) if check_vendor(ceed.host, vendor).inspect_err(entries::warn_stock_stays).is_ok() => {
+            inits::fuse_gen(ceed, vendor, request)
+        }
+        _ => Ok(()),
+    }
 }
 
 fn append_or_warn(resource: Resource) {

@@ -1,6 +1,5 @@
 //! A request to apply a basis at points: its checks, its kernel, and its counts.
 
-use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 
 use super::counts::{Counts, Summary};
@@ -10,11 +9,12 @@ use crate::check;
 use crate::device::Address;
 use crate::element::{Direction, Mode, Space};
 use crate::error::{Result, ensure};
+use crate::process::Once;
 
 /// What a basis keeps between applies at points.
 #[derive(Default)]
 pub(in crate::basis) struct Points {
-    launchers: [[OnceCell<Launcher>; Direction::ALL.len()]; 2],
+    launchers: [[Once<Launcher>; Direction::ALL.len()]; 2],
     counts: Mutex<Counts>,
 }
 

@@ -1,41 +1,63 @@
 //! The CUDA driver's status codes and contexts.
 
-use std::ffi::{CStr, c_int};
+use std::ffi::{CStr, c_int, c_void};
+use std::path::PathBuf;
 use std::ptr::null_mut;
 
-use cudarc::driver::sys::{self, CUcontext, CUdevice, CUdevice_attribute, CUresult};
+use cudarc::driver::sys::{CUcontext, CUdevice, CUdevice_attribute, CUresult};
 
+use super::driver::Driver;
 use crate::error::{Error, Result, ensure};
+use crate::library;
 
 /// Calls the driver, and names the call if it fails. It must stand in an `unsafe` block.
 macro_rules! call {
     ($function:ident($($argument:expr),* $(,)?)) => {
-        $crate::device::cuda::context::check(stringify!($function), cudarc::driver::sys::$function($($argument),*))
+        match $crate::device::cuda::driver::Driver::get() {
+            Ok(driver) => {
+                $crate::device::cuda::context::check(stringify!($function), driver.$function.map(|call| call($($argument),*)))
+            }
+            Err(error) => Err(error),
+        }
     };
 }
 pub(super) use call;
 
+/// There is no status if the driver lacks the function.
 #[inline]
-pub(super) fn check(function: &str, status: CUresult) -> Result<()> {
-    if status == CUresult::CUDA_SUCCESS { Ok(()) } else { Err(describe(function, status)) }
+pub(super) fn check(function: &str, status: Option<CUresult>) -> Result<()> {
+    if status == Some(CUresult::CUDA_SUCCESS) { Ok(()) } else { Err(describe(function, status)) }
 }
 
 #[cold]
-fn describe(function: &str, status: CUresult) -> Error {
+fn describe(function: &str, status: Option<CUresult>) -> Error {
+    let Some(status) = status else {
+        return Error::Backend(format!("the CUDA driver is too old: it lacks {function}"));
+    };
+    if status == CUresult::CUDA_ERROR_STUB_LIBRARY {
+        let file = driver_file().unwrap_or_default();
+        return Error::Backend(format!(
+            "no CUDA driver: {file:?} is the toolkit's stub; take its folder off LD_LIBRARY_PATH"
+        ));
+    }
     let mut text = std::ptr::null();
     // SAFETY: the driver gives a static string, or leaves the pointer null.
     let reason = unsafe {
-        let _ = sys::cuGetErrorString(status, &mut text);
+        if let Some(describe) = Driver::get().ok().and_then(|driver| driver.cuGetErrorString) {
+            describe(status, &mut text);
+        }
         if text.is_null() { "unknown error".into() } else { CStr::from_ptr(text).to_string_lossy() }
     };
     let kind = if status == CUresult::CUDA_ERROR_OUT_OF_MEMORY { Error::OutOfMemory } else { Error::Backend };
     kind(format!("the CUDA driver failed in {function}: {reason} ({})", status as u32))
 }
 
+pub(super) fn driver_file() -> Option<PathBuf> {
+    library::owner(Driver::get().ok()?.cuInit? as *const c_void)
+}
+
 /// Starts the driver.
 pub(super) fn count_devices() -> Result<c_int> {
-    // SAFETY: loading the driver has no precondition. cudarc would panic if it were missing.
-    ensure!(unsafe { sys::is_culib_present() }, Backend, "no CUDA driver: the loader cannot find libcuda.so.1");
     let mut count: c_int = 0;
     // SAFETY: `count` is a valid place to write.
     unsafe {
@@ -115,7 +137,7 @@ impl Context {
         impl Drop for Pushed {
             fn drop(&mut self) {
                 // SAFETY: this undoes our own push.
-                let _ = unsafe { sys::cuCtxPopCurrent_v2(&mut null_mut()) };
+                let _ = unsafe { call!(cuCtxPopCurrent_v2(&mut null_mut())) };
             }
         }
         let mut current = null_mut();

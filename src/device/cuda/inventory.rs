@@ -1,7 +1,5 @@
 //! The machine's NVIDIA GPUs. It makes no context, which would take memory from the jobs on them.
 
-use std::ffi::{c_int, c_void};
-
 use super::Nvrtc;
 use super::context::{self, call};
 use crate::device::Compiler;
@@ -26,12 +24,8 @@ pub fn compiler(architecture: u32) -> Result<String> {
 
 /// The driver's file, and the newest CUDA that it runs.
 pub fn driver() -> Option<String> {
-    let driver = std::mem::ManuallyDrop::new(library::open_vendor("libcuda", &["1"]).ok()?);
-    let file = library::describe_file(&library::owner(library::address(&driver, "cuInit")?)?);
-    let mut version = 0;
-    // SAFETY: this is the function's type in cuda.h, and `version` is a valid place to write.
-    let is_known = library::address(&driver, "cuDriverGetVersion").is_some_and(|get| unsafe {
-        std::mem::transmute::<*mut c_void, unsafe extern "C" fn(*mut c_int) -> c_int>(get)(&mut version) == 0
-    });
+    let (file, mut version) = (library::describe_file(&context::driver_file()?), 0);
+    // SAFETY: `version` is a valid place to write.
+    let is_known = unsafe { call!(cuDriverGetVersion(&mut version)) }.is_ok();
     Some(if is_known { format!("{file}, for CUDA {}.{}", version / 1000, version % 1000 / 10) } else { file })
 }

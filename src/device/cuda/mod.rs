@@ -1,6 +1,7 @@
 //! NVIDIA GPUs, through the driver API and NVRTC.
 
 mod context;
+mod driver;
 pub(crate) mod inventory;
 mod kernel;
 mod memory;

@@ -2,12 +2,11 @@
 
 use std::ffi::{c_char, c_int};
 
-use once_cell::sync::OnceCell;
-
 use crate::device::rtc::{Handle, Output, Rtc, Strings};
 use crate::device::{Compiled, Compiler, Source};
 use crate::error::{Error, Result};
 use crate::library::{self, Library, function_table};
+use crate::process::Once;
 
 function_table! {
     struct Api {
@@ -29,7 +28,7 @@ function_table! {
 
 impl Api {
     fn get() -> Result<&'static Self> {
-        static LOADED: OnceCell<(Api, Library)> = OnceCell::new();
+        static LOADED: Once<(Api, Library)> = Once::new();
         let (api, _) = LOADED.get_or_try_init(|| {
             let library = library::open_vendor("libnvrtc", &["13", "12", "11.2"])
                 .map_err(|why| Error::Compile(format!("no NVRTC: {why}")))?;

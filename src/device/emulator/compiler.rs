@@ -7,9 +7,12 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
+use super::files;
 use crate::device::{Compiled, Compiler, Source};
+use crate::environment;
 use crate::error::{Error, Result, ensure};
-use crate::library::{self, Library};
+use crate::library::Object;
+use crate::process::NoFork;
 
 pub(super) struct SystemCompiler {
     /// The program, and then its own arguments.
@@ -27,7 +30,7 @@ impl SystemCompiler {
         options.push("-fno-delete-null-pointer-checks".into());
         options.push(format!("-DFERROCEED_WARP_SIZE={warp_size}"));
         // A program under AddressSanitizer wants its kernels checked too.
-        if library::address(&Library::this(), "__asan_init").is_some() {
+        if !Object::defining(&["__asan_init"]).is_empty() {
             options.extend(["-fsanitize=address".into(), "-g1".into()]);
         }
         let mut compiler = Self { command, options, identity: String::new() };
@@ -38,19 +41,27 @@ impl SystemCompiler {
         Ok(compiler)
     }
 
+    /// For messages, with where it comes from.
+    fn name(&self) -> String {
+        let origin = if environment::value("CXX").is_some() { "from CXX" } else { "CXX can name another" };
+        format!("`{}` ({origin})", self.command.join(OsStr::new(" ")).display())
+    }
+
     /// A host that ignores SIGCHLD, or reaps every child, leaves us no exit status. Then `has_worked` decides.
     fn run(
         &self,
         set_up: impl FnOnce(&mut Command) -> &mut Command,
         has_worked: impl FnOnce(&Said) -> bool,
     ) -> Result<Said> {
-        let name = self.command.join(OsStr::new(" "));
-        let name = name.display();
+        let name = self.name();
         let cannot_run =
-            |error| Error::Compile(format!("the emulator needs a C++ compiler, and cannot run `{name}`: {error}"));
+            |error| Error::Compile(format!("the emulator needs a C++ compiler, and cannot run {name}: {error}"));
         let mut command = Command::new(&self.command[0]);
         set_up(command.args(&self.command[1..])).env_remove("LD_PRELOAD").stdin(Stdio::null());
+        // A forked child that got the compiler's ends of the pipes would keep them open.
+        let no_fork = NoFork::new();
         let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().map_err(cannot_run)?;
+        drop(no_fork);
         // The log first: only it can fill its pipe.
         let (log, output) = (read_text(child.stderr.take()), read_text(child.stdout.take()));
         let status = child.wait();
@@ -59,7 +70,7 @@ impl SystemCompiler {
             Err(error) if error.raw_os_error() == Some(libc::ECHILD) => has_worked(&said),
             status => status.map_err(cannot_run)?.success(),
         };
-        ensure!(is_done, Compile, "`{name}` failed: {}", said.log);
+        ensure!(is_done, Compile, "the emulator's C++ compiler {name} failed{}: {}", files::size_limit(), said.log);
         Ok(said)
     }
 }
@@ -92,9 +103,8 @@ impl Compiler for SystemCompiler {
     }
 
     fn compile(&self, source: &Source) -> Result<Compiled> {
-        let failed = |error| Error::Compile(format!("the emulator cannot use the temporary folder: {error}"));
-        let folder = tempfile::Builder::new().prefix("ferroceed-").tempdir().map_err(failed)?;
-        let (main, library) = (source.write_to(folder.path()).map_err(failed)?, folder.path().join("kernel.so"));
+        let folder = files::write(|| tempfile::Builder::new().prefix("ferroceed-").tempdir())?;
+        let (main, library) = (files::write(|| source.write_to(folder.path()))?, folder.path().join("kernel.so"));
         let said = self.run(
             |command| {
                 command
@@ -108,6 +118,13 @@ impl Compiler for SystemCompiler {
             },
             |_| library.is_file(),
         )?;
-        Ok(Compiled { code: fs::read(library).map_err(failed)?, log: said.log })
+        let code = fs::read(library).unwrap_or_default();
+        ensure!(
+            code.starts_with(b"\x7fELF"),
+            Compile,
+            "the emulator needs a C++ compiler, and {} made no library",
+            self.name()
+        );
+        Ok(Compiled { code, log: said.log })
     }
 }

@@ -2,17 +2,16 @@
 //! trying, testing and debugging, not for speed.
 
 mod compiler;
+mod files;
 mod scheduler;
 
 use std::ffi::c_void;
-use std::io::Write;
 use std::sync::Arc;
 
 pub use scheduler::Order;
 
 use super::{Address, Block, Buffer, Compiler, Device, Kernel, Limits, MirroredBuffer};
-use crate::error::{Error, Result, ensure, try_filled};
-use crate::library::{self, Library};
+use crate::error::{Result, ensure, try_filled};
 
 /// An emulated device.
 pub struct Emulator {
@@ -47,18 +46,12 @@ impl Device for Emulator {
     fn load(&self, code: &[u8], entry: &str, block: Block) -> Result<Box<dyn Kernel>> {
         let fits = self.limits.blocks_that_fit(block, 1) > 0 && block.threads.is_multiple_of(self.limits.warp_size);
         ensure!(fits, Backend, "{entry} does not fit the emulated device: {block:?}");
-        let failed = |why: &dyn std::fmt::Display| Error::Compile(format!("cannot load an emulated kernel: {why}"));
-        let mut file =
-            tempfile::Builder::new().prefix("ferroceed-").suffix(".so").tempfile().map_err(|error| failed(&error))?;
-        file.write_all(code).map_err(|error| failed(&error))?;
-        // SAFETY: this is our own kernel text, which has no initialisers.
-        let library = unsafe { Library::new(file.path()) }.map_err(|error| failed(&error))?;
-        let find = |name| library::address(&library, name).ok_or_else(|| failed(&format!("it lacks {name}")));
+        let module = files::Module::load(code)?;
         // SAFETY: FERROCEED_ENTRY in kernels/emulator.h gives both symbols these types.
         let (entry, args_bytes) = unsafe {
             (
-                std::mem::transmute::<*mut c_void, scheduler::Entry>(find(entry)?),
-                *find("ferroceed_args_bytes")?.cast::<usize>(),
+                std::mem::transmute::<*mut c_void, scheduler::Entry>(module.address(entry)?),
+                *module.address("ferroceed_args_bytes")?.cast::<usize>(),
             )
         };
         Ok(Box::new(EmulatedKernel {
@@ -67,7 +60,7 @@ impl Device for Emulator {
             block,
             limits: self.limits.clone(),
             order: self.order,
-            _library: library,
+            _module: module,
         }))
     }
 
@@ -84,7 +77,7 @@ impl Device for Emulator {
     fn upload_once(&self, mut contents: Vec<u8>) -> Result<Box<dyn Buffer>> {
         // Kernels may read whole words.
         let address = contents.as_mut_ptr() as Address;
-        if address % WORD as Address != 0 || contents.len() % WORD != 0 {
+        if !address.is_multiple_of(WORD as Address) || !contents.len().is_multiple_of(WORD) {
             return self.upload(&contents);
         }
         Ok(Box::new(Memory { words: contents, address }))
@@ -107,7 +100,7 @@ struct EmulatedKernel {
     block: Block,
     limits: Limits,
     order: Order,
-    _library: Library,
+    _module: files::Module,
 }
 
 impl Kernel for EmulatedKernel {

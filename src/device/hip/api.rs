@@ -2,11 +2,10 @@
 
 use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 
-use once_cell::sync::OnceCell;
-
 use super::constants::{ERROR_OUT_OF_MEMORY, NAME_OFFSET, OLD_NAME_OFFSET};
 use crate::error::{Error, Result};
 use crate::library::function_table;
+use crate::process::Once;
 
 /// A module, a function, a stream or an event.
 pub(super) type Handle = *mut c_void;
@@ -53,7 +52,7 @@ pub(super) use call;
 
 impl Api {
     pub fn get() -> Result<&'static Self> {
-        static API: OnceCell<Api> = OnceCell::new();
+        static API: Once<Api> = Once::new();
         API.get_or_try_init(|| {
             // SAFETY: the declarations are those of hip_runtime_api.h, and the runtime stays loaded.
             unsafe { Self::bind(Self::finder()?) }

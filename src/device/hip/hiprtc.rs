@@ -2,14 +2,13 @@
 
 use std::ffi::{c_char, c_int, c_void};
 
-use once_cell::sync::OnceCell;
-
 use super::constants::VERSIONS;
 use super::{Target, comgr};
 use crate::device::rtc::{Handle, Output, Rtc, Strings};
 use crate::device::{Compiled, Compiler, Source};
 use crate::error::{Error, Result, ensure};
 use crate::library::{self, Library, function_table};
+use crate::process::Once;
 
 function_table! {
     struct Api {
@@ -27,7 +26,7 @@ function_table! {
 
 impl Api {
     fn get() -> Result<&'static Self> {
-        static LOADED: OnceCell<(Api, Library)> = OnceCell::new();
+        static LOADED: Once<(Api, Library)> = Once::new();
         let (api, _) = LOADED.get_or_try_init(|| {
             let library = open().map_err(|why| Error::Compile(format!("no hipRTC: {why}")))?;
             // SAFETY: the declarations are those of hiprtc.h, and the library is kept beside the table.

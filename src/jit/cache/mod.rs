@@ -13,6 +13,8 @@ use std::fs::{DirBuilder, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, SystemTime};
 
 pub use entry::Key;
@@ -21,12 +23,11 @@ use folder::{Folder, Trust};
 pub use label::Label;
 use lock::Lock;
 pub use manage::{Cleared, Contents, Health, Listed};
-use parking_lot::Mutex;
-use rustix::process::{Resource, getrlimit};
 pub use shared::{Shared, SharedCache};
 
 use crate::error::Result;
 use crate::log;
+use crate::process::write_unsignalled;
 
 const ENTRY_SUFFIX: &str = ".kernel";
 const LOCK_SUFFIX: &str = ".kernel-lock";
@@ -41,13 +42,13 @@ pub struct DiskCache {
     /// How long to wait for another process that is compiling the same kernel.
     pub patience: Duration,
     /// Listing a folder is slow on a cluster, so each trim leaves room for this many more bytes.
-    room: Mutex<u64>,
+    room: AtomicU64,
 }
 
 impl DiskCache {
     /// Touches nothing yet.
     pub fn new(folder: PathBuf) -> Self {
-        Self { folder, limit: LIMIT, patience: Duration::from_secs(30), room: Mutex::new(0) }
+        Self { folder, limit: LIMIT, patience: Duration::from_secs(30), room: AtomicU64::new(0) }
     }
 
     /// The code for `key`: from the folder, or else from `compile`, and then stored.
@@ -82,17 +83,12 @@ impl DiskCache {
 
     fn store(&self, key: &Key, entry: &[u8]) -> io::Result<()> {
         let (bytes, spare) = (entry.len() as u64, self.limit / 16);
-        // Writing past `ulimit -f` would kill the program with a signal.
-        if bytes > spare.min(getrlimit(Resource::Fsize).current.unwrap_or(u64::MAX)) {
+        if bytes > spare {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
-        {
-            let mut room = self.room.lock();
-            if *room < bytes {
-                trim::trim(&self.folder, self.limit - spare);
-                *room = spare;
-            }
-            *room -= bytes;
+        if self.room.fetch_update(Relaxed, Relaxed, |room| room.checked_sub(bytes)).is_err() {
+            self.room.store(spare - bytes, Relaxed);
+            trim::trim(&self.folder, self.limit - spare);
         }
         write_entry(&self.folder, key, entry, None)
     }
@@ -113,7 +109,7 @@ fn write_entry(folder: &Path, key: &Key, entry: &[u8], mode: Option<u32>) -> io:
     let name = key.name();
     let mut file = tempfile::Builder::new().prefix(&name).suffix(PARTIAL_SUFFIX).tempfile_in(folder)?;
     // No sync: the checksum catches what a crash leaves behind.
-    file.write_all(entry)?;
+    write_unsignalled(|| file.write_all(entry))?;
     mode.map_or(Ok(()), |mode| file.as_file().set_permissions(Permissions::from_mode(mode)))?;
     file.persist(folder.join(name + ENTRY_SUFFIX))?;
     Ok(())

@@ -1,29 +1,19 @@
 //! Shared libraries found at run time. We import no libCEED or GPU symbol, so that preloading us
 //! into any other program is harmless.
 
-use std::ffi::{CStr, OsStr, c_int, c_void};
-use std::os::unix::ffi::OsStrExt;
+pub mod loader;
+mod objects;
+
+use std::ffi::c_void;
 use std::path::{Path, PathBuf};
 
 pub use libloading::os::unix::Library;
 use libloading::os::unix::RTLD_LAZY;
+pub use objects::Object;
 
 /// The shared objects in this process, in load order.
 pub fn loaded_paths() -> Vec<PathBuf> {
-    unsafe extern "C" fn visit(info: *mut libc::dl_phdr_info, _: usize, paths: *mut c_void) -> c_int {
-        // SAFETY: the loader passes a valid record, and `paths` is the vector below.
-        unsafe {
-            let name = (*info).dlpi_name;
-            if !name.is_null() && *name != 0 {
-                (*paths.cast::<Vec<PathBuf>>()).push(OsStr::from_bytes(CStr::from_ptr(name).to_bytes()).into());
-            }
-        }
-        0
-    }
-    let mut paths = Vec::<PathBuf>::new();
-    // SAFETY: `visit` has the signature that the loader expects, and `paths` outlives the call.
-    unsafe { libc::dl_iterate_phdr(Some(visit), (&raw mut paths).cast()) };
-    paths
+    Object::all().iter().filter_map(|object| object.name().map(Path::to_owned)).collect()
 }
 
 /// A handle on a library that is already in the process.
@@ -36,8 +26,8 @@ pub fn already_loaded(path: &Path) -> Option<Library> {
 /// first of `versions` that the loader finds.
 pub fn open_vendor(stem: &str, versions: &[&str]) -> Result<Library, String> {
     let plain = format!("{stem}.so");
-    let is_ours = |path: &&PathBuf| path.file_name().is_some_and(|name| name.as_bytes().starts_with(plain.as_bytes()));
-    if let Some(library) = loaded_paths().iter().filter(is_ours).find_map(|path| already_loaded(path)) {
+    let mut in_use = Object::all().into_iter().filter(|object| object.is_called(&plain));
+    if let Some(library) = in_use.find_map(|object| already_loaded(object.name()?)) {
         return Ok(library);
     }
     let names: Vec<_> = versions.iter().map(|version| format!("{plain}.{version}")).chain([plain.clone()]).collect();
@@ -54,14 +44,13 @@ pub fn address(library: &Library, name: &str) -> Option<*mut c_void> {
 }
 
 /// The file that holds an address.
-#[cfg_attr(feature = "static", allow(dead_code))]
 pub fn owner(address: *const c_void) -> Option<PathBuf> {
-    // SAFETY: the record is plain data, `dladdr` takes any address, and its name is checked for null.
-    unsafe {
-        let mut info: libc::Dl_info = std::mem::zeroed();
-        let found = libc::dladdr(address, &mut info) != 0 && !info.dli_fname.is_null();
-        found.then(|| OsStr::from_bytes(CStr::from_ptr(info.dli_fname).to_bytes()).into())
-    }
+    Object::holding(address).map(|object| object.path())
+}
+
+/// The loader's own words, which the error's text leaves out.
+pub fn explain(error: &libloading::Error) -> String {
+    std::error::Error::source(error).map_or_else(|| error.to_string(), ToString::to_string)
 }
 
 /// A file's resolved path and size, which tell one build of a library from another.
