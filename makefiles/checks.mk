@@ -50,7 +50,7 @@ suite = \
   $(call sharded,$1,main,dense,$(PRELOAD) $(RUNNER),$2 $3) \
   $(foreach test,tensor points,$(call sharded,$1,main,$(test),$(PRELOAD) $(RUNNER),$2)) \
   $(foreach test,$(OPERATOR_TESTS),$(call both_paths,$1-$(test),tests-c/$(test),$(PRELOAD) $(RUNNER),$2)) \
-  $(foreach test,worked_cases bad_input lifetime limits, \
+  $(foreach test,worked_cases bad_input lifetime limits extremes, \
     $(call program,$1-$(test),main,tests-c/$(test),$(PRELOAD) $(RUNNER),$2)) \
   $(foreach example,poisson curl_curl, \
     $(call both_paths,$1-$(example),examples/$(example),$(PRELOAD) tests-c/example_path.sh $(RUNNER),$(firstword $2))) \
@@ -121,11 +121,12 @@ ifneq ($(ON_CPU),)
     $(call skip,asan,the compiler has no AddressSanitizer)
   endif
   ifneq ($(HAS_SINGLE),)
-    $(call core,single,,dense tensor points operators)
+    $(call core,single,,dense tensor points operators extremes)
   else
     $(call skip,single,with CEED_DIR it needs CEED_SRC)
   endif
   $(call suite,emulator,$(ON_CPU),$(OLDER_MODELS))
+  include makefiles/hazards.mk
   $(call program,emulator-memory,main,tests-c/memory,$(PRELOAD),$(firstword $(ON_CPU)))
   $(call under_valgrind,main,lifetime bad_input worked_cases)
   $(call program,stand_in_cuda,main,tests-c/cuda_driver_calls,$(WITH_STAND_IN_CUDA))

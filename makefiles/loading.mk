@@ -37,10 +37,16 @@ $(LOADING)/libceed-crowded-symbolic.so: $(LOADING)/libceed.a tests-c/loading/two
 $(LOADING)/libceed-without-%.so: $(LOADING)/libceed.a
 	@echo '{ local: $*; };' >$@.map
 	@$(relink) -Wl,--version-script=$@.map
+$(LOADING)/libCHIP.so: tests-c/loading/chipstar.c $(LOADING)/libceed.a
+	@$(main_COMPILE) -shared -fPIC -DRUNTIME -o $@ $<
+$(LOADING)/libceed-chipstar.so: $(LOADING)/libceed.a tests-c/loading/chipstar.c $(LOADING)/libCHIP.so
+	@$(relink) $(filter %.so,$^)
 HIDDEN := CeedBasisGetTopology CeedRegisterImpl CeedRegisterAll CeedSetDelegate
 
 $(LOADING)/module-%.so: tests-c/loading/module.c $(LOADING)/libceed-%.so
 	@$(main_COMPILE) -shared -fPIC -o $@ $^
+$(LOADING)/module-at_load.so: $(addprefix tests-c/loading/,module.c at_load.c) $(LOADING)/libceed-first.so
+	@$(main_COMPILE) -shared -fPIC -pthread -o $@ $^
 $(LOADING)/libceed-second.so $(LOADING)/libceed-first.so: $(LOADING)/libceed.a
 	@$(relink)
 $(LOADING)/open_each.bin: tests-c/loading/open_each.c $(LOADING)/libceed.a
@@ -52,18 +58,22 @@ $(LAYER)/lib/libceed.so: $(LOADING)/libceed-renamed.a $(addprefix tests-c/abi_1_
 	@mkdir -p $(@D) && ln -sfn $(HOST)/include $(LAYER)/include
 	@$(relink) -pthread
 
+$(LOADING)/libceed-release.so: $(LOADING)/libceed-renamed.a $(addprefix tests-c/abi_1_0/layer,.c .h) \
+    tests-c/loading/two_vendors.c
+	@$(relink) -pthread
+
 $(eval $(call variant,layer,$(LAYER),-include tests-c/abi_1_0/layer.h))
 
 # Programs
 
-# $(call linked,NAME,SOURCE,LIBRARIES IN ORDER,LINKER OPTIONS) builds $(LOADING)/NAME.bin.
+# $(call linked,NAME,SOURCE,LIBRARIES IN ORDER,LINKER OPTIONS,VARIANT) builds $(LOADING)/NAME.bin.
 define linked_rule
-$(LOADING)/$1.bin: $(BUILD)/main/tests-c/loading/$2.o $(call archives,main) $3
+$(LOADING)/$1.bin: $(BUILD)/$5/tests-c/loading/$2.o $(call archives,$5) $3
 	@mkdir -p $$(@D)
 	@$$(main_COMPILE) -Wl,-rpath,$(HOST)/lib,-rpath,$(dir $(LIBRARY)),--allow-shlib-undefined \
 	  $$(wordlist 1,3,$$^) $$($4) $3 $(if $(filter %.a,$3),@$(LOADING)/libraries) -pthread -ldl -lm -o $$@
 endef
-linked = $(eval $(call linked_rule,$1,$2,$3,$(strip $4)))
+linked = $(eval $(call linked_rule,$1,$2,$3,$(strip $4),$(or $5,main)))
 
 AS_NEEDED := -Wl,--as-needed
 # The stand-ins, which these programs never start, call a hidden function.
@@ -80,6 +90,8 @@ $(call linked,static,served,$(LOADING)/libceed.a $(ARCHIVE),WRAP)
 $(call linked,who-after,who_answers,$(LOADING)/libceed-crowded.so $(LIBRARY),KEEP_ALL)
 $(call linked,who-crowded,who_answers,$(LOADING)/libceed-crowded.so)
 $(call linked,who-symbolic,who_answers,$(LOADING)/libceed-crowded-symbolic.so)
+$(call linked,who-release,who_answers,$(LOADING)/libceed-release.so $(LIBRARY),KEEP_ALL,layer)
+$(call linked,who-chipstar,who_answers,$(LOADING)/libceed-chipstar.so)
 $(call linked,who-whole,who_answers,$(HOST)/lib/libceed.so)
 $(foreach name,$(HIDDEN), \
   $(call linked,who-without-$(name),who_answers,$(LOADING)/libceed-without-$(name).so,NO_DELEGATE))
@@ -125,8 +137,9 @@ ifneq ($(ON_CPU),)
   else ifeq ($(HOST_HAS_OBJECTS),)
     $(foreach name,hosts layer,$(call skip,$(name),$(NO_OBJECTS)))
   else
-    $(call job,hosts,$(patsubst %,$(LOADING)/who-%.bin,after crowded symbolic whole $(HIDDEN:%=without-%)) \
-      $(addprefix $(LOADING)/,open_each.bin module-first.so module-second.so), \
+    $(call job,hosts,$(patsubst %,$(LOADING)/who-%.bin,after crowded symbolic whole release \
+        $(if $(HOST_HAS_GPU),,chipstar) $(HIDDEN:%=without-%)) \
+      $(addprefix $(LOADING)/,open_each.bin module-first.so module-second.so module-at_load.so), \
       tests-c/loading/hosts.sh $(LIBRARY) $(LOADING))
     $(call program,layer-contract,layer,tests-c/abi_1_0/contract)
     $(call core,layer,,dense tensor points worked_cases bad_input lifetime resources)

@@ -10,7 +10,7 @@ $(BUILD)/$1/tests-c/operator/%.bin: $(BUILD)/$1/tests-c/operator/%.o \
     $(OPERATOR_MODEL:%.c=$(BUILD)/$1/%.o) $(call archives,$1)
 	@$$($1_COMPILE) $$^ $$($1_LIBS) -o $$@
 endef
-$(foreach variant,main asan single,$(eval $(call operator_variant,$(variant))))
+$(foreach variant,main asan single layer,$(eval $(call operator_variant,$(variant))))
 
 # $(call operator,GROUP,VARIANT,TESTS,PREFIX,ARGUMENTS)
 operator = $(foreach test,$3, \
@@ -70,6 +70,10 @@ ifneq ($(ON_CPU),)
   endif
   ifneq ($(HAS_SINGLE),)
     $(call operator,operator-single,single,$(OPERATOR_SHAPES) bounds,,--core $(lastword $(EVERY_EMULATOR)))
+  endif
+
+  ifneq ($(and $(HOST_IS_0_12),$(HOST_HAS_OBJECTS)),)
+    $(call operator,layer-operator,layer,changes composite lifetime,,--core $(ONE_EMULATOR))
   endif
 
   # The predictions themselves, against libCEED's own operator.

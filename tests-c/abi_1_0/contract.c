@@ -1,6 +1,7 @@
 // What ferroceed relies on in libCEED 1.0, checked without ferroceed. The layer and a real 1.0 must
 // both pass, which is what lets the one stand for the other.
 #include "support/harness.h"
+#include "support/interpolation.h"
 #include "support/vectors.h"
 #include "testbed/basis.h"
 
@@ -62,6 +63,31 @@ static void test_references(void) {
   expect(destroyed == 0, "%d Ceeds went early", destroyed);
   MUST(CeedDestroy(&ceed));
   expect(destroyed == 3, "%d Ceeds went, of 3", destroyed);
+}
+
+static void test_operator_references(void) {
+  test_case("so do the getters of operators, their fields and QFunctions");
+  Ceed ceed = watched_ceed();
+  CeedBasis basis;
+  CeedQFunction qfunction;
+  CeedElemRestriction restriction;
+  CeedOperatorField *inputs;
+  MUST(CeedBasisCreateTensorH1Lagrange(ceed, 1, 1, 2, 2, CEED_GAUSS, &basis));
+  CeedOperator op = interpolation_create(ceed, basis);
+  MUST(CeedBasisDestroy(&basis) || CeedOperatorGetFields(op, NULL, &inputs, NULL, NULL));
+
+  Ceed owners[3];
+  MUST(CeedOperatorGetQFunction(op, &qfunction) || CeedOperatorFieldGetBasis(inputs[0], &basis));
+  MUST(CeedOperatorFieldGetElemRestriction(inputs[0], &restriction));
+  MUST(CeedOperatorGetCeed(op, &owners[0]) || CeedQFunctionGetCeed(qfunction, &owners[1]));
+  MUST(CeedElemRestrictionGetCeed(restriction, &owners[2]));
+  destroyed = 0;
+  MUST(CeedOperatorDestroy(&op) || CeedQFunctionDestroy(&qfunction) || CeedBasisDestroy(&basis));
+  MUST(CeedElemRestrictionDestroy(&restriction));
+  for (size_t i = 0; i < COUNT(owners); i++) MUST(CeedDestroy(&owners[i]));
+  expect(destroyed == 0, "the Ceed went early");
+  MUST(CeedDestroy(&ceed));
+  expect(destroyed == 1, "the Ceed stayed");
 }
 
 static const CeedInt counts[] = {2, 0, 1};
@@ -130,6 +156,7 @@ int main(void) {
 #if HOST_AFTER_0_12
   test_symbols();
   test_references();
+  test_operator_references();
   test_callbacks();
 #else
   test_case("the 1.0 contract");

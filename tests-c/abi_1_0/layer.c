@@ -3,6 +3,7 @@
 // they were. contract.c checks this against a real 1.0.
 //
 // LAYER_GIT_VERSION  what CeedGetGitVersion gives
+// LAYER_RELEASE      if set, it calls itself release 1.0.0
 // LAYER_FAULT        a change that a later libCEED might make: see has_fault's callers
 #include "layer.h"
 
@@ -23,10 +24,11 @@ static bool has_fault(const char *name) {
 }
 
 int CeedGetVersion(int *major, int *minor, int *patch, bool *is_release) {
-  if (major) *major = 0;
-  if (minor) *minor = 12;
+  const bool is_1_0 = getenv("LAYER_RELEASE");
+  if (major) *major = is_1_0;
+  if (minor) *minor = is_1_0 ? 0 : 12;
   if (patch) *patch = 0;
-  if (is_release) *is_release = false;
+  if (is_release) *is_release = is_1_0;
   return CEED_ERROR_SUCCESS;
 }
 
@@ -36,11 +38,38 @@ int CeedGetGitVersion(const char **version) {
   return CEED_ERROR_SUCCESS;
 }
 
+// ferroceed only asks whether this is there.
+void CeedObjectView(void) { abort(); }
+
 // Reference counting
 
 int CeedBasisGetCeed(CeedBasis basis, Ceed *ceed) { return CeedReference(*ceed = basis->ceed); }
 
 int CeedVectorGetCeed(CeedVector vector, Ceed *ceed) { return CeedReference(*ceed = vector->ceed); }
+
+int CeedElemRestrictionGetCeed(CeedElemRestriction restriction, Ceed *ceed) { return CeedReference(*ceed = restriction->ceed); }
+
+int CeedQFunctionGetCeed(CeedQFunction qf, Ceed *ceed) { return CeedReference(*ceed = qf->ceed); }
+
+int CeedOperatorGetCeed(CeedOperator op, Ceed *ceed) { return CeedReference(*ceed = op->ceed); }
+
+int CeedOperatorGetQFunction(CeedOperator op, CeedQFunction *qf) {
+  CeedCheck(!op->is_composite, op->ceed, CEED_ERROR_MINOR, "a composite has no QFunction");
+  return *qf = NULL, CeedQFunctionReferenceCopy(op->qf, qf);
+}
+
+// The copies leave libCEED's constants uncounted.
+int CeedOperatorFieldGetBasis(CeedOperatorField field, CeedBasis *basis) {
+  return *basis = NULL, CeedBasisReferenceCopy(field->basis, basis);
+}
+
+int CeedOperatorFieldGetElemRestriction(CeedOperatorField field, CeedElemRestriction *restriction) {
+  return *restriction = NULL, CeedElemRestrictionReferenceCopy(field->elem_rstr, restriction);
+}
+
+int CeedOperatorFieldGetVector(CeedOperatorField field, CeedVector *vector) {
+  return *vector = NULL, CeedVectorReferenceCopy(field->vec, vector);
+}
 
 int CeedGetParent(Ceed ceed, Ceed *parent) {
   CeedCall(Old_CeedGetParent(ceed, parent));

@@ -36,6 +36,18 @@ check "-Bsymbolic-functions, with the table full" "ferroceed ferroceed ferroceed
 check "-Bsymbolic-functions leaves shared to a program that asks for gen" "stock" 0 "" \
   "$preload" FERROCEED_LOG=info "$folder/who-symbolic.bin" /gpu/cuda/gen
 
+check "and says what taking shared costs gen" "ferroceed" "*" "*binds its own calls, so from now on /gpu/cuda/gen*" \
+  "$preload" FERROCEED_LOG=info "$folder/who-symbolic.bin" $shared
+
+check "release 1.0 has three slots" "ferroceed ferroceed stock" 3 "*no room for /gpu/hip/shared, so*" \
+  LAYER_RELEASE=1 "$folder/who-release.bin" $shared $magma/det /gpu/hip/shared
+if [ -e "$folder/who-chipstar.bin" ]; then
+  check "a chipStar build keeps stock" "stock stock" 1 "ferroceed: warning: *not AMD's ROCm but*libCHIP.so*stay in place" \
+    "$preload" "$folder/who-chipstar.bin" /gpu/hip/shared /gpu/hip/gen
+else
+  echo "SKIP: a chipStar build keeps stock: this libCEED has GPU backends of its own"
+fi
+
 check "a whole libCEED is taken over" "ferroceed" 0 "" \
   "$preload" "$folder/who-whole.bin" --stand-ins $shared
 for hidden in CeedBasisGetTopology CeedRegisterImpl CeedRegisterAll CeedSetDelegate; do
@@ -48,6 +60,13 @@ done
 
 open=$folder/open_each.bin
 only_first="ferroceed: warning: only the libCEED in *first.so* is served, so *second.so* keeps its own backends"
+set -- "$folder/module-at_load.so"
+check "a module's constructor waits for a thread that uses its libCEED" "12,ferroceed 12,ferroceed" 0 "" \
+  timeout 30 env "$preload" JOINED=1 "$open" "$1"
+check "a libCEED that a constructor has used stays loaded" "12,ferroceed 12,ferroceed" 0 "" \
+  "$preload" CLOSE=1 "$open" "$1" "$1"
+check "one that is unloaded before it can be kept harms no new copy" "12,ferroceed 12,*" "[01]" "*" \
+  timeout 30 env "$preload" JOINED=1 CLOSE=1 "$open" "$1" "$1"
 set -- "$folder/module-first.so" "$folder/module-second.so"
 check "of two modules' libCEEDs, the first is served" "12,ferroceed 12,stock 12,ferroceed" 1 "$only_first" \
   "$preload" "$open" "$@" "$1"

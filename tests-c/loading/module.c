@@ -16,7 +16,8 @@ void run(void) {
   Ceed ceed = NULL;
   CeedVector vector;
   CeedScalar norm = 0;
-  CeedRegister("/cpu/self/ferroceed", own_backend, 2000);
+  static int has_registered;
+  if (!has_registered++) CeedRegister("/cpu/self/ferroceed", own_backend, 2000);
   CeedInit("/cpu/self/ref/blocked", &ceed);
   CeedVectorCreate(ceed, 4, &vector);
   CeedVectorSetValue(vector, 3);

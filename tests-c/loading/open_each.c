@@ -1,7 +1,8 @@
 // Opens each file privately. A module is run; a libCEED is asked for the emulator.
-// Usage: open_each FILE...
+// With CLOSE set, it is only closed again. Usage: open_each FILE...
 #include <dlfcn.h>
 #include <stdio.h>
+#include <stdlib.h>
 
 static int has_run;
 
@@ -18,7 +19,9 @@ int main(int argc, char **argv) {
     void (*run)(void) = dlsym(file, "run");
     int (*init)(const char *, void **) = dlsym(file, "CeedInit");
     int (*add)(const char *, int (*)(const char *, void *), unsigned) = dlsym(file, "CeedRegister");
-    if (run) {
+    if (getenv("CLOSE")) {
+      dlclose(file);
+    } else if (run) {
       run();
     } else {
       has_run = 0;
