@@ -49,29 +49,23 @@ static Ceed ceed;
 static CeedBasis basis;
 static CeedVector weights;
 
-static void *apply_weights(void *status) {
-  *(int *)status = CeedBasisApply(basis, 1, CEED_NOTRANSPOSE, CEED_EVAL_WEIGHT, CEED_VECTOR_NONE, weights);
-  return NULL;
-}
-
-static void *apply_and_destroy(void *status) {
-  apply_weights(status);
-  MUST(CeedVectorDestroy(&weights) || CeedBasisDestroy(&basis) || CeedDestroy(&ceed));
+static void *destroy(void *status) {
+  *(int *)status = CeedVectorDestroy(&weights) || CeedBasisDestroy(&basis) || CeedDestroy(&ceed);
   return NULL;
 }
 
 static int status = 1;
-static void wait_for_last_apply(void) { wait_for_thread(apply_and_destroy, &status); }
+static void wait_for_destruction(void) { wait_for_thread(destroy, &status); }
 
 static void finishing_in_a_thread(void) {
   ceed = ceed_open(EMULATOR);
   MUST(CeedBasisCreateTensorH1Lagrange(ceed, 1, 1, 2, 2, CEED_GAUSS, &basis));
   MUST(CeedVectorCreate(ceed, 2, &weights));
-  apply_weights(&(int){0});
+  MUST(CeedBasisApply(basis, 1, CEED_NOTRANSPOSE, CEED_EVAL_WEIGHT, CEED_VECTOR_NONE, weights));
   void *handle = open_calling(NULL);
-  in_loader = wait_for_last_apply;
+  in_loader = wait_for_destruction;
   MUST(dlclose(handle));
-  expect(status == 0, "the apply gave %d", status);
+  expect(status == 0, "the Ceed was not destroyed");
 }
 
 // The thread starts at another moment in each process.
@@ -116,7 +110,7 @@ int main(int argc, char **argv) {
   run("the same, with FERROCEED_DISABLE", stock, while_disabled);
   run("a constructor waits for a thread that starts our Ceed", ours, in_a_thread);
   run("such a thread is told why the emulator cannot load a kernel", applying, loading_in_a_thread);
-  run("a destructor waits for a thread that applies and destroys", ours, finishing_in_a_thread);
+  run("a destructor waits for a thread that destroys a used Ceed", ours, finishing_in_a_thread);
   run("a thread and a constructor race to the first CeedInit", ours, racing);
   return test_exit_status();
 }

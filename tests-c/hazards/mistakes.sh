@@ -37,11 +37,14 @@ for compiler in no-such-compiler false echo; do
   report_match "CXX=$compiler is blamed" "$(said CXX=$compiler)" "*C++ compiler*\`$compiler\` (from CXX)*"
 done
 report_match "a missing temporary folder is named" "$(said TMPDIR="$scratch/absent")" '*temporary folder "*/absent"*'
-noexec=$(awk '$3 == "tmpfs" && $4 ~ /^rw.*noexec/ && $2 ~ /shm$/ { print $2; exit }' /proc/mounts)
-if [ -w "$noexec" ]; then
-  report_match "a noexec temporary folder is named" "$(said TMPDIR="$noexec")" "*$noexec*mounted noexec: set TMPDIR*"
+# The mount is seen by this one command only.
+mkdir "$scratch/noexec"
+# shellcheck disable=SC2016 # The inner shell expands them.
+set -- TMPDIR="$scratch/noexec" unshare -rm sh -c 'mount -t tmpfs -o noexec none "$TMPDIR" && exec "$@"' sh
+if env "$@" true 2>/dev/null; then
+  report_match "a noexec temporary folder is named" "$(said "$@")" '*/noexec", which is mounted noexec: set TMPDIR*'
 else
-  echo "SKIP: a noexec temporary folder is named: this machine has none"
+  echo "SKIP: a noexec temporary folder is named: this user cannot mount one"
 fi
 
 on_cuda() {

@@ -26,18 +26,24 @@ pub fn size_limit() -> String {
     limit.map(|bytes| format!("; ulimit -f allows only {bytes} bytes")).unwrap_or_default()
 }
 
+/// An error, in place of a wait that might never end.
+pub fn wait_for_loader() -> Result<()> {
+    const PATIENCE: Duration = Duration::from_secs(10);
+    ensure!(
+        loader::answers_within(PATIENCE),
+        Backend,
+        "the emulator needs the dynamic loader, which has been busy for {PATIENCE:?}, as when a library's \
+         constructor waits for this thread"
+    );
+    Ok(())
+}
+
 /// Loaded code.
 pub struct Module(Option<Library>);
 
 impl Module {
     pub fn load(code: &[u8]) -> Result<Self> {
-        const PATIENCE: Duration = Duration::from_secs(10);
-        ensure!(
-            loader::answers_within(PATIENCE),
-            Backend,
-            "the emulator cannot load a kernel: the dynamic loader has been busy for {PATIENCE:?}, as when a \
-             library's constructor waits for this thread"
-        );
+        wait_for_loader()?;
         let file = write(|| {
             let mut file = tempfile::Builder::new().prefix("ferroceed-").suffix(".so").tempfile()?;
             file.write_all(code).map(|()| file)

@@ -5,6 +5,7 @@ mod compiler;
 mod files;
 mod scheduler;
 
+use std::cell::Cell;
 use std::ffi::c_void;
 use std::sync::Arc;
 
@@ -121,6 +122,12 @@ impl Kernel for EmulatedKernel {
             Backend,
             "a launch wants more shared memory than its kernel was loaded for"
         );
+        // The scheduler keeps stacks for each thread, and glibc takes the loader's lock to note their destructor.
+        thread_local!(static HAS_LAUNCHED: Cell<bool> = const { Cell::new(false) });
+        if !HAS_LAUNCHED.get() {
+            files::wait_for_loader()?;
+            HAS_LAUNCHED.set(true);
+        }
         let block = Block { shared_bytes, ..self.block };
         // SAFETY: the caller vouches for the arguments.
         unsafe { scheduler::run(self.entry, args.as_ptr(), blocks, block, self.limits.warp_size, self.order) }
