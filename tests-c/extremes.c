@@ -27,7 +27,8 @@ static const Row rows[] = {
 
 static void expect_value(CeedVector vector, CeedInt point, CeedScalar expected) {
   CeedScalar *values = vector_copy_out(vector);
-  expect(values[point] == expected, "point %d is %.17g, and its node %.17g", point, values[point], expected);
+  expect(values[point] == expected, "point %d is %.17g, and its node %.17g", point, values[point],
+         expected);
   free(values);
 }
 
@@ -69,7 +70,9 @@ static void check_many_points(Ceed ceed, CeedInt Q) {
   MUST(basis_create(ceed, (Shape){TENSOR, LINE, 2, Q, 1, LAGRANGE}, &basis));
   CeedVector x = vector_from(ceed, (CeedScalar[]){0.25}, 1), v = vector_from(ceed, NULL, 1);
   CeedVector u = vector_from(ceed, (CeedScalar[]){1, 3}, 2);
-  expect_success(ceed, apply_run(&(Apply){&basis, 1, CEED_EVAL_INTERP, .num_points = (CeedInt[]){1}}, x, u, v));
+  expect_success(
+      ceed,
+      apply_run(&(Apply){&basis, 1, CEED_EVAL_INTERP, .num_points = (CeedInt[]){1}}, x, u, v));
   CeedScalar *value = vector_copy_out(v);
   expect(fabs(*value - 2.25) <= 64 * EPSILON, "it is %.17g", *value);
   free(value);
@@ -81,7 +84,8 @@ static void check_many_points(Ceed ceed, CeedInt Q) {
 
 static void test(Ceed ceed) {
   for (size_t i = 0; i < COUNT(rows); i++)
-    if (test_selects(rows[i].rank)) check_on_nodes(ceed, rows[i], false), check_on_nodes(ceed, rows[i], true);
+    if (test_selects(rows[i].rank))
+      check_on_nodes(ceed, rows[i], false), check_on_nodes(ceed, rows[i], true);
   check_many_points(ceed, 619);
   check_many_points(ceed, 1024);
 }

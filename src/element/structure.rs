@@ -35,9 +35,9 @@ impl Structure {
     }
 }
 
-/// Folding may magnify the rounding error of one product by this much. Lagrange bases stay within it up to degree 35
-/// at Gauss points, but for a few whose points nearly meet a node.
-const MOST_MAGNIFICATION: f64 = 16384.0;
+/// Folding may magnify the rounding error of one product by this much. Lagrange bases at Gauss points mostly need a
+/// few hundred, but the gradient with `P_1d = 16` and `Q_1d = 15` needs 27,000.
+const MOST_MAGNIFICATION: f64 = 32768.0;
 
 impl Matrix {
     /// The pattern that the matrix has, if using it harms no entry. docs/settings.md has the error bound.

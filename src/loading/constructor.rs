@@ -4,7 +4,7 @@ use std::ffi::c_void;
 
 use super::unhooked;
 use crate::callbacks::guard;
-use crate::library::{self, Library};
+use crate::library::{self, Library, Object};
 
 ctor::declarative::ctor! {
     #[ctor(unsafe)]
@@ -24,7 +24,9 @@ ctor::declarative::ctor! {
 /// A library from `dlopen` joins the program's scope only after its constructors, and its caller picks
 /// what to register. So finding ourselves there now means that we came with the program.
 fn is_linked_behind_libceed() -> bool {
-    let (program, us) = (Library::this(), library::owner(is_linked_behind_libceed as *const c_void));
-    let is_ours = |name| library::address(&program, name).map(|address| library::owner(address) == us);
-    is_ours("FerroceedGetLaunchCount") == Some(true) && is_ours("CeedRegisterImpl") == Some(false)
+    let (program, us) = (Library::this(), || Object::holding(is_linked_behind_libceed as *const c_void));
+    let is_ours = |name| library::address(&program, name).map(|address| Object::holding(address) == us());
+    library::address(&program, "CeedDestroy").is_some()
+        && is_ours("FerroceedGetLaunchCount") == Some(true)
+        && is_ours("CeedRegisterImpl") == Some(false)
 }

@@ -47,7 +47,9 @@ int CeedBasisGetCeed(CeedBasis basis, Ceed *ceed) { return CeedReference(*ceed =
 
 int CeedVectorGetCeed(CeedVector vector, Ceed *ceed) { return CeedReference(*ceed = vector->ceed); }
 
-int CeedElemRestrictionGetCeed(CeedElemRestriction restriction, Ceed *ceed) { return CeedReference(*ceed = restriction->ceed); }
+int CeedElemRestrictionGetCeed(CeedElemRestriction restriction, Ceed *ceed) {
+  return CeedReference(*ceed = restriction->ceed);
+}
 
 int CeedQFunctionGetCeed(CeedQFunction qf, Ceed *ceed) { return CeedReference(*ceed = qf->ceed); }
 

@@ -105,7 +105,8 @@ int main(int argc, char **argv) {
   const Work applying = {EMULATOR, .depth = BASIS};
   run("a constructor applies a basis", applying, directly);
   run("a constructor applies an operator", (Work){EMULATOR, .depth = OPERATOR}, directly);
-  run("a constructor compiles with NVRTC", (Work){"/gpu/cuda/shared", BASIS, .skips_values = true}, on_cuda);
+  run("a constructor compiles with NVRTC", (Work){"/gpu/cuda/shared", BASIS, .skips_values = true},
+      on_cuda);
   run("a constructor waits for a thread that starts a stock Ceed", stock, in_a_thread);
   run("the same, with FERROCEED_DISABLE", stock, while_disabled);
   run("a constructor waits for a thread that starts our Ceed", ours, in_a_thread);

@@ -14,13 +14,15 @@ static Work work = {.resource = EMULATOR};
 // The limit is lifted before the harness prints.
 static void work_within(rlim_t bytes) {
   struct rlimit before;
-  MUST(getrlimit(RLIMIT_FSIZE, &before) || setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, before.rlim_max}));
+  MUST(getrlimit(RLIMIT_FSIZE, &before) ||
+       setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, before.rlim_max}));
   work_run(&work);
   MUST(setrlimit(RLIMIT_FSIZE, &before));
 
   sigset_t blocked;
   MUST(sigprocmask(SIG_BLOCK, NULL, &blocked));
-  expect(!sigismember(&blocked, SIGXFSZ) && !sigismember(&blocked, SIGPIPE), "a signal stays blocked");
+  expect(!sigismember(&blocked, SIGXFSZ) && !sigismember(&blocked, SIGPIPE),
+         "a signal stays blocked");
 }
 
 // The first fails on the sources, and the second on code that is already in memory.

@@ -28,7 +28,9 @@ static bool refuses(size_t bytes, void *caller) {
 #define UNLESS_REFUSED(bytes, call) (refuses(bytes, __builtin_return_address(0)) ? NULL : call)
 void *__libc_malloc(size_t), *__libc_calloc(size_t, size_t), *__libc_realloc(void *, size_t);
 void *malloc(size_t bytes) { return UNLESS_REFUSED(bytes, __libc_malloc(bytes)); }
-void *calloc(size_t count, size_t size) { return UNLESS_REFUSED(count * size, __libc_calloc(count, size)); }
+void *calloc(size_t count, size_t size) {
+  return UNLESS_REFUSED(count * size, __libc_calloc(count, size));
+}
 void *realloc(void *old, size_t bytes) { return UNLESS_REFUSED(bytes, __libc_realloc(old, bytes)); }
 
 static const struct {
@@ -62,7 +64,8 @@ static int run_job(Ceed ceed, double *sum) {
     CeedScalar norm;
     MUST(CeedVectorNorm(v, CEED_NORM_1, &norm));
     *sum = norm;
-    MUST(CeedOperatorDestroy(&op) || CeedVectorDestroy(&x) || CeedVectorDestroy(&u) || CeedVectorDestroy(&v));
+    MUST(CeedOperatorDestroy(&op) || CeedVectorDestroy(&x) || CeedVectorDestroy(&u) ||
+         CeedVectorDestroy(&v));
   }
   MUST(CeedBasisDestroy(&basis.handle));
   return error;
@@ -118,7 +121,8 @@ static long dense_peak(const char *resource) {
     _exit(write(ends[1], &usage.ru_maxrss, sizeof peak) != sizeof peak);
   }
   MUST(close(ends[1]) || waitpid(child, &status, 0) != child);
-  expect(read(ends[0], &peak, sizeof peak) == sizeof peak, "%s ended with status %d", resource, status);
+  expect(read(ends[0], &peak, sizeof peak) == sizeof peak, "%s ended with status %d", resource,
+         status);
   return peak;
 }
 
@@ -146,7 +150,8 @@ int main(void) {
   setenv("FERROCEED_SELF_CHECK", "1", 1);
   for (job = 0; job < COUNT(jobs); job++) {
     char name[128];
-    snprintf(name, sizeof name, "%s, job %zu, survives each large allocation's failure", shape_name(jobs[job].shape), job);
+    snprintf(name, sizeof name, "%s, job %zu, survives each large allocation's failure",
+             shape_name(jobs[job].shape), job);
     test_in_child(name, fail_each_allocation);
   }
   return test_exit_status();

@@ -41,7 +41,8 @@ static void *finish_compiling(pthread_t thread) {
   const int pipe = open(gate, O_WRONLY);
   MUST(write(pipe, "\n", 1) != 1 || close(pipe));
   MUST(pthread_join(thread, &result));
-  MUST(unsetenv("GATE") || unlink(gate) || chdir(folder) || rmdir("taken") || chdir("/") || rmdir(folder));
+  MUST(unsetenv("GATE") || unlink(gate) || chdir(folder) || rmdir("taken") || chdir("/") ||
+       rmdir(folder));
   return result;
 }
 

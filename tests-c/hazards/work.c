@@ -25,8 +25,9 @@ static void interpolate_constant(Ceed ceed, Work *work) {
   MUST(CeedBasisCreateTensorH1Lagrange(ceed, 2, 1, 2, 3, CEED_GAUSS, &basis));
   CeedVector u = vector_from(ceed, NULL, NODES), v = vector_from(ceed, NULL, POINTS);
   if (!work->skips_values) MUST(CeedVectorSetValue(u, 3));
-  if (work->depth == OPERATOR ? apply_in_operator(ceed, basis, u, v)
-                              : CeedBasisApply(basis, 1, CEED_NOTRANSPOSE, CEED_EVAL_INTERP, u, v)) {
+  if (work->depth == OPERATOR
+          ? apply_in_operator(ceed, basis, u, v)
+          : CeedBasisApply(basis, 1, CEED_NOTRANSPOSE, CEED_EVAL_INTERP, u, v)) {
     const char *message;
     MUST(CeedGetErrorMessage(ceed, &message));
     snprintf(work->error, sizeof work->error, "%s", message);
