@@ -8,7 +8,7 @@ use crate::backend::{self, Resource};
 use crate::device::emulator::{Emulator, Order};
 use crate::device::{Device, Limits, cuda, hip};
 use crate::error::Result;
-use crate::host::{GenBackend, Host, Located};
+use crate::host::{Age, GenBackend, Host, Located};
 use crate::library::owner;
 pub use crate::library::{Library, address};
 /// Text that marks a program which links ferroceed statically.
@@ -16,7 +16,7 @@ pub use crate::loading::entries::STOCK_STAYS as LANDMARK;
 use crate::loading::registry;
 pub use crate::log::warn;
 use crate::precision::Precision;
-pub use crate::settings::{cache_folder, is_disabled};
+pub use crate::settings::{cache_folder, is_disabled, mistakes};
 
 /// The libCEED in this process.
 pub struct HostFacts {
@@ -26,6 +26,8 @@ pub struct HostFacts {
     pub version: String,
     /// Whether our tests run on this version. Any other has just passed the self-test.
     pub is_tested: bool,
+    /// Whether it is newer than any that they run on.
+    pub is_newer: bool,
     /// Its `CeedScalar`.
     pub precision: Precision,
     /// Whether it has `ApplyAdd`, and applies many elements at points in one call.
@@ -49,6 +51,7 @@ pub fn host() -> Result<HostFacts> {
         path: Located::get()?.address("CeedDestroy").and_then(|address| owner(address)).unwrap_or_default(),
         version: host.version().to_string(),
         is_tested: host.version().is_tested(),
+        is_newer: host.version().age() == Age::Newer,
         precision: host.precision,
         has_apply_add: host.has_apply_add(),
         counts_references: host.counts_references()?,

@@ -125,8 +125,13 @@ const OTHER_NAMES: &[&str] = &[
     "VERSION",
 ];
 
+/// What a run would warn of, whatever it did.
+pub fn mistakes() -> Vec<String> {
+    unknown().into_iter().chain(wanted_cache_folder().err()).collect()
+}
+
 /// A complaint for each variable that looks like a setting and is none.
-pub fn unknown() -> Vec<String> {
+fn unknown() -> Vec<String> {
     let complaint = |variable: OsString| {
         let variable = variable.to_string_lossy();
         let name = variable.strip_prefix("FERROCEED_")?;

@@ -27,6 +27,9 @@ check "single precision" 0 "*scalars: float*$passes*" doctor "$build/libceed-f32
 check "the interface of 1.0, in JSON" 0 "('ready', False, True, True, 'passed', 3, True)" \
   field '(verdict, host["is_tested"], host["has_apply_add"], host["counts_references"], applies[0]["outcome"],
     applies[0]["served"], 0 < applies[0]["error"] < 1e-14)' doctor "$build/libceed-layer"
+check "a newer libCEED" 0 "*$passes*Warning: libCEED 1.0.0 *is newer than any*" with LAYER_RELEASE=1 "$build/libceed-layer"
+check "an unknown variable, even with no libCEED" 3 "*Warning: FERROCEED_CACHEDIR *nearest is FERROCEED_CACHE_DIR*" \
+  with FERROCEED_CACHEDIR=x env
 check "libCEED through another library" 0 "*libCEED *$libceed/lib/libceed.so*$passes*" doctor "$programs/through"
 check "libCEED inside one" 0 "*libCEED *$programs/libinside.so*$passes*" doctor "$programs/inside"
 check "the program's own search path, through a link" 0 "*libCEED *$programs/private/libceed.so*$passes*" \

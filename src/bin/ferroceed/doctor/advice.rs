@@ -24,6 +24,7 @@ fn first_match(why: &str, remedies: &[(&[&str], &'static str)]) -> Option<&'stat
 pub fn for_host(why: &str) -> &'static str {
     let remedies: &[(&[&str], _)] = &[
         (&["libcuda.so"], GO_TO_A_GPU),
+        (&["chipStar"], "run without ferroceed, which serves CUDA and ROCm only"),
         (
             &["cannot open shared object", "the loader cannot find", "undefined symbol", "' not found"],
             "load the modules that it was built with, or add the missing library's folder to LD_LIBRARY_PATH",
@@ -41,11 +42,7 @@ pub fn for_devices(why: &str) -> &'static str {
     let remedies: &[(&[&str], _)] = &[
         (&["the check "], "the driver or its compiler is broken: try `nvidia-smi` or `rocm-smi`, or another node"),
         (&["no HIP runtime"], "load ROCm's module, or add its lib folder to LD_LIBRARY_PATH"),
-        // The stub has no text for its own status.
-        (
-            &["stub", "cuInit: unknown error (34)"],
-            "run this on a node with a GPU, and keep the toolkit's stubs folder out of LD_LIBRARY_PATH",
-        ),
+        (&["stub"], "run this on a node with a GPU, and keep the toolkit's stubs folder out of LD_LIBRARY_PATH"),
         (&["no CUDA driver"], GO_TO_A_GPU),
     ];
     first_match(why, remedies).unwrap_or(
@@ -58,8 +55,9 @@ pub fn for_devices(why: &str) -> &'static str {
 pub fn for_apply(why: &str) -> &'static str {
     let remedies: &[(&[&str], _)] = &[
         (&["wrong values", "failed its self-check"], REPORT_IT),
-        (&["temporary folder", "cannot load an emulated"], "set TMPDIR to a folder where you can write and run files"),
-        (&["needs a C++ compiler", "` failed"], CXX),
+        (&["temporary folder", "mounted noexec"], "set TMPDIR to a folder where you can write and run files"),
+        (&["C++ compiler"], CXX),
+        (&["leads nowhere"], "mend the link, or set FERROCEED_CACHE_DIR to another folder"),
         (&["did not preload"], "build ferroceed on this machine, whose loader refuses the library"),
         (&["no NVRTC", "NVRTC is too old", "builtins"], "add the CUDA toolkit's lib64 folder to LD_LIBRARY_PATH"),
         (&["no longer supports"], "use an older CUDA toolkit, which still knows this GPU"),

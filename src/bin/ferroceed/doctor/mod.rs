@@ -61,6 +61,9 @@ fn examine(options: &Options) -> Report {
     if inspect::is_disabled() {
         report.note(Finding::problem("FERROCEED_DISABLE is on, so nothing is taken over", "unset it"));
     }
+    for mistake in inspect::mistakes() {
+        report.note(Finding::warning(&mistake, advice::for_warning(&mistake)));
+    }
     let asker = report.examine_host(options);
     for vendor in Vendor::ALL {
         report.examine_gpus(&asker, vendor, &options.resources);
@@ -122,6 +125,12 @@ impl Report {
                     self.note(Finding::warning(
                         "this libCEED has no GPU backends, so ferroceed makes nothing faster",
                         "build libCEED with CUDA_DIR or ROCM_DIR set",
+                    ));
+                }
+                if host.is_newer {
+                    self.note(Finding::warning(
+                        format!("libCEED {} is newer than any that ferroceed has been tested with", host.version),
+                        "it has passed the self-test; to be sure, run `make test-c CEED_DIR=...` in ferroceed's sources",
                     ));
                 }
                 self.host = Some(host);

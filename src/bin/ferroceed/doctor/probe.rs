@@ -108,6 +108,7 @@ fn host() -> Result<Host, String> {
         path: facts.path.display().to_string(),
         version: facts.version,
         is_tested: facts.is_tested,
+        is_newer: facts.is_newer,
         scalar: facts.precision.c_type().into(),
         has_apply_add: facts.has_apply_add,
         counts_references: facts.counts_references,

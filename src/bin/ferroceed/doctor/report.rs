@@ -28,6 +28,7 @@ pub struct Host {
     pub path: String,
     pub version: String,
     pub is_tested: bool,
+    pub is_newer: bool,
     pub scalar: String,
     pub has_apply_add: bool,
     pub counts_references: bool,
