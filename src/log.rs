@@ -1,12 +1,9 @@
 //! Messages on standard error.
 
 use std::collections::BTreeSet;
-use std::io::Write;
-
-use once_cell::sync::Lazy;
-use parking_lot::Mutex;
 
 use crate::environment::{Choices, OFF, ON, choose, value};
+use crate::process::{Global, Lazy, print_error};
 
 /// How much is printed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -58,10 +55,10 @@ pub fn info(message: &str) {
 }
 
 fn print(label: &str, message: &str) {
-    static SAID: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    static SAID: Global<BTreeSet<String>> = Global::new(BTreeSet::new());
     let text: String = message.lines().map(|line| format!("ferroceed: {label}{line}\n")).collect();
     if SAID.lock().insert(text.clone()) {
-        // One write keeps MPI ranks from mixing their lines. A closed stderr is not our concern.
-        let _ = std::io::stderr().write_all(text.as_bytes());
+        // One write keeps MPI ranks from mixing their lines.
+        print_error(text.as_bytes());
     }
 }

@@ -17,7 +17,6 @@ use std::collections::BTreeMap;
 
 pub use description::{Description, Field, QFunction, Sums, View};
 pub use launcher::{Array, Launcher};
-use parking_lot::Mutex;
 use plan::{Layout, Problem};
 pub use restriction::{Extent, Orientation, Placement, Restriction};
 pub use self_check::run as self_check;
@@ -25,6 +24,7 @@ pub use self_check::run as self_check;
 use crate::device::{Digest, Limits};
 use crate::error::{Error, Result, fusable};
 use crate::jit::{Jit, Spec};
+use crate::process::Global;
 use crate::{check, log, qfunction};
 
 /// A few spilled values cost less than a plainer kernel does. Maths functions take some stack of their own.
@@ -81,7 +81,7 @@ pub fn small_kernels(description: &Description, jit: &Jit) -> Result<Vec<Spec>> 
 
 /// A program may make the same operator in every step, so a source that the compiler refuses is tried only once.
 fn unless_refused<T>(spec: &Spec, description: &Description, compile: impl FnOnce() -> Result<T>) -> Result<T> {
-    static REFUSED: Mutex<BTreeMap<Digest, Error>> = Mutex::new(BTreeMap::new());
+    static REFUSED: Global<BTreeMap<Digest, Error>> = Global::new(BTreeMap::new());
     let QFunction::Compiled(_) = description.qfunction else { return compile() };
     let source = spec.source();
     if let Some(error) = REFUSED.lock().get(&source.digest()) {

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use itertools::Itertools;
-use once_cell::sync::OnceCell;
 use parking_lot::Mutex;
 
 use super::patches::Patches;
@@ -11,6 +10,7 @@ use super::transpose::Transpose;
 use crate::device::{Address, Device};
 use crate::error::{Result, fusable, try_filled};
 use crate::jit::Jit;
+use crate::process::Once;
 
 const CHECK_IT: &str = "check the arguments that the restriction was created with";
 
@@ -71,7 +71,7 @@ pub struct Restriction {
     pub orientation: Orientation,
     /// At points: each mesh element's first point, and then their number.
     pub first_points: Option<Vec<i32>>,
-    transpose: OnceCell<Arc<Transpose>>,
+    transpose: Once<Arc<Transpose>>,
     /// For blocks of so many elements.
     patches: Mutex<Vec<(usize, Arc<Patches>)>>,
 }
@@ -94,7 +94,7 @@ impl Restriction {
             placement,
             orientation,
             first_points: None,
-            transpose: OnceCell::new(),
+            transpose: Once::new(),
             patches: Mutex::default(),
         };
         if restriction.num_nodes() == 0 {

@@ -12,6 +12,7 @@ pub use snapshot::{MOST_BYTES, MOST_DEPTH, decode};
 use crate::device::{Header, Source};
 use crate::error::{Result, fusable};
 use crate::precision::Precision;
+use crate::process::write_unsignalled;
 
 /// Which compiler reads it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,7 +106,7 @@ pub fn keep(source: &Source, log: &str) -> String {
         let headers = folder.keep().join(Source::HEADER_FOLDER);
         std::io::Result::Ok(blamed.map_or(main, |(_, name)| headers.join(name)))
     };
-    write().map_or_else(
+    write_unsignalled(write).map_or_else(
         |error| format!("its source could not be kept ({error})"),
         |main| format!("its source is kept in {main:?}"),
     )

@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use parking_lot::RwLock;
-
 use super::Fuser;
 use crate::backend::resource::Vendor;
 use crate::error::{Error, Result, fusable};
 use crate::host::{self, Counted};
 use crate::operator::QFunction;
+use crate::process::Global;
 use crate::qfunction::{self, Dialect, Origin};
 
 #[derive(Default)]
@@ -20,11 +19,11 @@ struct Notes {
 }
 
 /// The live QFunctions of the Ceeds that compile them for us.
-static NOTES: RwLock<BTreeMap<usize, Notes>> = RwLock::new(BTreeMap::new());
+static NOTES: Global<BTreeMap<usize, Notes>> = Global::new(BTreeMap::new());
 
 pub fn note_created(handle: host::QFunction) -> Result<()> {
     let text = if handle.host.loads_sources() { handle.load_source()? } else { None };
-    NOTES.write().insert(
+    NOTES.lock().insert(
         handle.raw().address(),
         Notes { text: text.map(|text| qfunction::decode(&text).into()), has_own_kernel: false },
     );
@@ -32,16 +31,16 @@ pub fn note_created(handle: host::QFunction) -> Result<()> {
 }
 
 pub fn note_own_kernel(handle: host::QFunction) {
-    NOTES.write().entry(handle.raw().address()).or_default().has_own_kernel = true;
+    NOTES.lock().entry(handle.raw().address()).or_default().has_own_kernel = true;
 }
 
 pub fn note_destroyed(handle: host::QFunction) {
-    NOTES.write().remove(&handle.raw().address());
+    NOTES.lock().remove(&handle.raw().address());
 }
 
 /// A program may give one at any time.
 pub(super) fn check_no_own_kernel(handle: host::QFunction) -> Result<()> {
-    let has_own_kernel = NOTES.read().get(&handle.raw().address()).is_some_and(|notes| notes.has_own_kernel);
+    let has_own_kernel = NOTES.lock().get(&handle.raw().address()).is_some_and(|notes| notes.has_own_kernel);
     fusable!(!has_own_kernel, "give the QFunction a source file instead", "the program gave it a kernel of its own");
     Ok(())
 }
@@ -67,7 +66,7 @@ pub(super) fn body(fuser: &Fuser, handle: host::QFunction, name: &str) -> Result
 
     let declined = |why: &str, remedy| Error::Declined { why: why.into(), remedy };
     let no_source = || declined("it has no source file", "create the QFunction with the location of its source");
-    let text = NOTES.read().get(&handle.raw().address()).map(|notes| notes.text.clone());
+    let text = NOTES.lock().get(&handle.raw().address()).map(|notes| notes.text.clone());
     let text = text.ok_or_else(|| declined("another Ceed made its QFunction", "create both with one Ceed"))?;
     let owner = handle.ceed()?;
     let (ceed, precision) = (owner.borrow(), handle.host.precision);

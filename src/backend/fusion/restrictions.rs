@@ -4,12 +4,11 @@ use std::collections::BTreeMap;
 use std::ffi::c_int;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-
 use super::Fuser;
 use crate::error::{Error, Result, fusable};
 use crate::host::{self, Callback, Counted, Owned, RawRestriction, RestrictionKind, RestrictionSizes};
 use crate::operator::{Extent, Orientation, Placement, Restriction};
+use crate::process::{Global, uncancelled};
 
 struct Entry {
     restriction: Arc<Restriction>,
@@ -17,7 +16,7 @@ struct Entry {
     stock_destroy: Option<Callback>,
 }
 
-static KNOWN: Mutex<BTreeMap<usize, Entry>> = Mutex::new(BTreeMap::new());
+static KNOWN: Global<BTreeMap<usize, Entry>> = Global::new(BTreeMap::new());
 
 /// An operator's hold on a restriction. It must outlive every other copy of `restriction`.
 pub(super) struct Lease {
@@ -61,7 +60,7 @@ unsafe extern "C-unwind" fn destroy(raw: RawRestriction) -> c_int {
     type Destroy = Option<unsafe extern "C-unwind" fn(RawRestriction) -> c_int>;
     let entry = KNOWN.lock().remove(&raw.address());
     let stock = entry.as_ref().and_then(|entry| entry.stock_destroy).unwrap_or(0);
-    let _ = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| drop(entry)));
+    let _ = uncancelled(|| std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| drop(entry))));
     // SAFETY: this is what libCEED would have called, if anything.
     unsafe { std::mem::transmute::<Callback, Destroy>(stock).map_or(0, |destroy| destroy(raw)) }
 }

@@ -11,7 +11,7 @@ use super::launcher::{Array, Launcher};
 use super::plan::{Layout, Problem, Work};
 use super::port;
 use crate::check::{self, Trial};
-use crate::error::Result;
+use crate::error::{Result, try_collect};
 use crate::jit::Jit;
 
 /// `name` is the real kernel's. A wrong result is [`crate::error::Error::Compile`].
@@ -26,6 +26,10 @@ pub fn run(description: &Description, layout: &Layout, name: &str, jit: &Jit) ->
         Work::Elements(elems) => 2 * elems + elems.div_ceil(3),
         Work::Pieces(capacity) => 2 * capacity.pieces + 3,
     };
+    // An element may have any number of points, and the lists for them cannot fail one by one.
+    const BYTES_PER_VALUE: usize = 128;
+    let values = num_elem * description.points() * description.fields().map(|field| field.size).sum::<usize>();
+    std::hint::black_box(try_collect::<u8>(values * BYTES_PER_VALUE, [])?);
     let miniature = Miniature::of(description, num_elem, jit)?;
     let (plan, ports) = plan_of(&miniature.description)?;
     let spec = plan.spec.clone();
@@ -48,10 +52,10 @@ fn compare(miniature: &Miniature, mut launcher: Launcher, jit: &Jit) -> Result<b
     let depth = longest_sum.sum::<usize>() + description.fields().map(|field| field.size).sum::<usize>();
 
     // The outputs lie end to end, in one array between the trial's margins.
-    let expected: Vec<_> = outputs.iter().flatten().copied().collect();
+    let expected = || try_collect(outputs.iter().map(Vec::len).sum(), outputs.iter().flatten().copied());
     let mut is_proof = true;
     for adds in [false, true] {
-        is_proof &= trial.expect(expected.clone(), adds, depth, |mut next_output| {
+        is_proof &= trial.expect(expected()?, adds, depth, |mut next_output| {
             let arrays = (0..lengths.len()).map(|vector| {
                 let address = if outputs[vector].is_empty() { buffers[vector].address() } else { next_output };
                 next_output += (outputs[vector].len() * description.precision.bytes()) as u64;

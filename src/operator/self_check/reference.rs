@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::miniature::Miniature;
 use crate::check::{Bounded, apply_to_item, basis_functions};
 use crate::element::{Definition, Direction, Mode, chebyshev};
-use crate::error::Result;
+use crate::error::{Result, try_filled};
 use crate::operator::description::{Field, View};
 
 /// What is added to each vector. That of an input is empty.
@@ -13,7 +13,7 @@ pub fn apply(miniature: &Miniature, vectors: &[Vec<f64>]) -> Result<Vec<Vec<Boun
     let description = &miniature.description;
     let mut outputs = vec![Vec::new(); vectors.len()];
     for view in description.outputs.iter().flat_map(|field| &field.view) {
-        outputs[view.vector] = vec![Bounded::default(); vectors[view.vector].len()];
+        outputs[view.vector] = try_filled(vectors[view.vector].len(), Bounded::default())?;
     }
     let num_outputs = description.outputs.iter().map(|field| field.size).sum();
     for elem in 0..description.num_elem {
