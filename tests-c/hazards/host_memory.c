@@ -128,6 +128,7 @@ static long dense_peak(const char *resource) {
 
 static void dense_within_twice_stock(void) {
   const long stock = dense_peak("/cpu/self/ref/serial"), ours = dense_peak(EMULATOR);
+  printf("peaks in kB: %ld ours, %ld stock\n", ours, stock);
   expect(ours <= 2 * stock, "ours peaks at %ld kB, and stock at %ld", ours, stock);
 }
 
