@@ -1,6 +1,5 @@
 //! The bases that programs commonly make keep the structures that make them fast.
 
-#[allow(dead_code)]
 mod common;
 
 use std::f64::consts::PI;

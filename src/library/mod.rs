@@ -2,6 +2,8 @@
 //! into any other program is harmless.
 
 pub mod loader;
+// The static archive has no libCEED to look for.
+#[cfg_attr(feature = "static", allow(dead_code))]
 mod objects;
 
 use std::ffi::c_void;
