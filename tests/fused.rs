@@ -218,7 +218,7 @@ fn a_hexahedron_has_factors_only_if_every_entry_agrees() {
         let mut basis = dense_hexahedron(random, space, precision, 1, degree, degree + 1);
         for matrix in [&mut basis.interp, &mut basis.derivative].into_iter().flatten() {
             *matrix =
-                Matrix::new(matrix.rows(), matrix.columns(), precision.decode(&precision.encode(matrix.entries())));
+                Matrix::new(matrix.rows(), matrix.columns(), precision.decode(&precision.encode(&matrix.entries())));
         }
         assert!(Kronecker::of(&basis).is_some(), "{space} {degree} {precision:?}");
         for (error, spoils_values) in

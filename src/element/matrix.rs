@@ -108,3 +108,11 @@ impl Matrix {
 fn by_rows(rows: usize, columns: usize, mut entry: impl FnMut(usize, usize) -> f64) -> impl Iterator<Item = f64> {
     iproduct!(0..rows, 0..columns).map(move |(row, column)| entry(row, column))
 }
+
+impl PartialEq for Matrix {
+    fn eq(&self, other: &Self) -> bool {
+        (self.rows, self.columns) == (other.rows, other.columns)
+            && iproduct!(0..self.rows, 0..self.columns)
+                .all(|(row, column)| self.at(row, column) == other.at(row, column))
+    }
+}

@@ -62,7 +62,7 @@ pub(super) fn describe(draft: &mut Draft, problem: Problem, index: usize, factor
         // Neighbouring threads take neighbouring lines along x.
         nodes.extend((0..sizes[0]).flat_map(|x| block.nodes.iter().skip(x).step_by(sizes[0])));
     }
-    let entries: Vec<_> = matrices.iter().flat_map(Matrix::entries).copied().collect();
+    let entries: Vec<_> = matrices.iter().flat_map(Matrix::entries).collect();
     let scalars: Vec<_> = entries.iter().copied().chain(nodes.iter().map(|&&(_, scale)| scale)).collect();
     let mut table = problem.description.precision.encode(&scalars);
     table.extend(nodes.iter().flat_map(|&&(node, _)| (node as i32).to_ne_bytes()));
