@@ -102,7 +102,16 @@ static void apply_both_ways(Ceed ceed, CeedBasis basis, CeedInt nodes, CeedInt p
   MUST(CeedVectorDestroy(&u) || CeedVectorDestroy(&v));
 }
 
-// In kilobytes, under `ulimit -v 400000`. One array serves for both matrices, and stays.
+// As `ulimit -v` does, but beyond the libraries, which are huge in a libCEED for GPUs.
+static void limit_growth(rlim_t bytes) {
+  unsigned long pages;
+  FILE *sizes = fopen("/proc/self/statm", "r");
+  MUST(!sizes || fscanf(sizes, "%lu", &pages) != 1 || fclose(sizes));
+  bytes += pages * sysconf(_SC_PAGESIZE);
+  MUST(setrlimit(RLIMIT_AS, &(struct rlimit){bytes, bytes}));
+}
+
+// In kilobytes. One array serves for both matrices, and stays.
 static long dense_peak(const char *resource) {
   int ends[2], status;
   long peak = 0;
@@ -112,7 +121,7 @@ static long dense_peak(const char *resource) {
     enum { N = 2000 };
     struct rusage usage;
     CeedBasis basis;
-    MUST(setrlimit(RLIMIT_AS, &(struct rlimit){400000 << 10, 400000 << 10}));
+    limit_growth(380000 << 10);
     Ceed ceed = ceed_open(resource);
     const CeedScalar *entries = random_scalars(N * N);
     MUST(CeedBasisCreateH1(ceed, LINE, 1, N, N, entries, entries, entries, entries, &basis));
