@@ -13,6 +13,7 @@
 #include <string.h>
 
 int Old_CeedGetDelegate(Ceed, Ceed *);
+int Old_CeedGetObjectDelegate(Ceed, Ceed *, const char *);
 int Old_CeedGetParent(Ceed, Ceed *);
 int Old_CeedSetBackendFunction(Ceed, const char *, void *, const char *, void (*)(void));
 int Old_CeedSetDelegate(Ceed, Ceed);
@@ -80,6 +81,11 @@ int CeedGetParent(Ceed ceed, Ceed *parent) {
 
 int CeedGetDelegate(Ceed ceed, Ceed *delegate) {
   CeedCall(Old_CeedGetDelegate(ceed, delegate));
+  return *delegate ? CeedReference(*delegate) : CEED_ERROR_SUCCESS;
+}
+
+int CeedGetObjectDelegate(Ceed ceed, Ceed *delegate, const char *name) {
+  CeedCall(Old_CeedGetObjectDelegate(ceed, delegate, name));
   return *delegate ? CeedReference(*delegate) : CEED_ERROR_SUCCESS;
 }
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 enum { OUT_OF_MEMORY = 2, INVALID_IMAGE = 200, INVALID_CONTEXT = 201 };
+enum { INVALID_HANDLE = 400, NOT_READY = 600, CONTEXT_IS_DESTROYED = 709 };
 
 Driver stand_in_driver = {.primary = {{0}, {1}}, .acquisitions_left = -1};
 static Driver *const driver = &stand_in_driver;
@@ -65,7 +66,9 @@ int cuDevicePrimaryCtxRetain(Context **context, int device) {
 }
 int cuCtxGetCurrent(Context **context) { return GIVE(context, driver->current); }
 int cuCtxGetDevice(int *device) { return GIVE(device, driver->current->device); }
-int cuCtxGetApiVersion(Context *context, unsigned *version) { return GIVE(version, 3020); }
+int cuCtxGetApiVersion(Context *context, unsigned *version) {
+  return driver->is_reset ? CONTEXT_IS_DESTROYED : GIVE(version, 3020);
+}
 int cuCtxPushCurrent_v2(Context *context) {
   pushed_over[depth++] = driver->current;
   return GIVE(&driver->current, context);
@@ -84,9 +87,31 @@ int cuMemcpyHtoDAsync_v2(void *to, const void *from, size_t bytes, void *stream)
   return use(to, &driver->copies);
 }
 
-int cuEventCreate(void **event, unsigned flags) { return acquire(event, 0); }
+// The device's clock goes on by 5 us with each launch.
+typedef struct {
+  bool keeps_time;
+  long launches; // negative until it is recorded
+} Event;
+
+int cuEventCreate(Event **event, unsigned flags) {
+  const int error = acquire((void **)event, sizeof **event);
+  return error ? error : GIVE(*event, ((Event){.keeps_time = flags == 0, .launches = -1}));
+}
 int cuEventDestroy_v2(void *event) { return release(event); }
-int cuEventRecord(void *event, void *stream) { return use(event, &driver->copies); }
+int cuEventRecord(Event *event, void *stream) {
+  event->launches = driver->launches;
+  return stream ? INVALID_HANDLE : use(event, &driver->copies);
+}
+int cuEventQuery(Event *event) {
+  if (driver->is_reset) abort();
+  return driver->is_busy ? NOT_READY : use(event, &(long){0});
+}
+int cuEventElapsedTime(float *milliseconds, Event *start, Event *stop) {
+  if (!start->keeps_time || !stop->keeps_time || start->launches < 0 || stop->launches < 0)
+    return INVALID_HANDLE;
+  *milliseconds = 5e-3 * (stop->launches - start->launches);
+  return cuEventQuery(stop);
+}
 int cuEventSynchronize(void *event) { return use(event, &driver->waits); }
 int cuStreamSynchronize(void *stream) { return GIVE(&driver->waits, driver->waits + 1); }
 

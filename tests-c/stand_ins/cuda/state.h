@@ -17,4 +17,6 @@ typedef struct {
   long misplaced;         // uses of one of those outside its own context
   long acquisitions_left; // when this is 0, the next runs out of memory; negative for no limit
   bool rejects_modules;
+  bool is_busy;  // no event has been reached
+  bool is_reset; // every context is gone, with its events
 } Driver;

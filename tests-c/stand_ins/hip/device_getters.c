@@ -18,6 +18,11 @@ FROM_HOST(get_curl, CeedElemRestriction, const CeedInt8 **, on_restriction.GetCu
 FROM_HOST(get_data, CeedQFunctionContext, void *, on_context.GetData)
 FROM_HOST(get_data_read, CeedQFunctionContext, void *, on_context.GetDataRead)
 
+static int set_data(CeedQFunctionContext context, CeedMemType type, CeedCopyMode mode, void *data) {
+  (void)type;
+  return on_context.SetData(context, CEED_MEM_HOST, mode, data);
+}
+
 #define REPLACE(object, saved, slot, function)                                                     \
   ((saved).slot = (object)->slot, (object)->slot = function)
 
@@ -33,6 +38,7 @@ static int create_restriction(CeedMemType type, CeedCopyMode mode, const CeedInt
 
 static int create_context(CeedQFunctionContext context) {
   CeedCall(on_ceed.QFunctionContextCreate(context));
+  REPLACE(context, on_context, SetData, set_data);
   REPLACE(context, on_context, GetData, get_data);
   REPLACE(context, on_context, GetDataRead, get_data_read);
   return CEED_ERROR_SUCCESS;

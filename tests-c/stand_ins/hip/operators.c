@@ -7,6 +7,14 @@
 // The CPU's own callbacks, which are the same for every Ceed.
 static struct Ceed_private on_cpu;
 
+// The real ones ask for these at once, and libCEED's fallbacks rely on that.
+static int create_qfunction(CeedQFunction qfunction) {
+  const char *text;
+  CeedCall(CeedQFunctionGetKernelName(qfunction, (void *)&text));
+  if (!IS_MAIN) CeedCall(CeedQFunctionGetSourcePath(qfunction, (void *)&text));
+  return on_cpu.QFunctionCreate(qfunction);
+}
+
 // ref
 
 // There is no such kernel to launch, so the host function still runs.
@@ -17,7 +25,7 @@ static int accept_kernel(CeedQFunction qfunction, void *kernel) {
 
 static int create_ref_qfunction(CeedQFunction qfunction) {
   qfunction->SetHIPUserFunction = accept_kernel;
-  return on_cpu.QFunctionCreate(qfunction);
+  return create_qfunction(qfunction);
 }
 
 void stand_in_own_as_ref(Ceed ref, Ceed cpu) {
@@ -64,7 +72,7 @@ static int create_gen_operator(CeedOperator op) {
 }
 
 int stand_in_own_as_gen(Ceed gen) {
-  gen->QFunctionCreate = on_cpu.QFunctionCreate;
+  gen->QFunctionCreate = create_qfunction;
   gen->OperatorCreate = create_gen_operator;
 #if IS_MAIN
   Ceed ref;

@@ -34,6 +34,8 @@ const char *hipGetErrorString(hipError_t error) {
   return error == hipErrorOutOfMemory ? "out of memory" : "refused by the stand-in";
 }
 
+hipError_t hipPeekAtLastError(void) { return last_error; }
+
 hipError_t hipGetLastError(void) {
   const hipError_t error = last_error;
   last_error = hipSuccess;
@@ -136,8 +138,10 @@ hipError_t hipHostFree(void *start) { return release(start, PINNED); }
 
 static hipError_t copy(void *to, const void *from, size_t size, hipMemcpyKind kind) {
   const int target = owner_of(to, size), source = owner_of(from, size);
+  // The stand-in libCEED's arrays "on the device" are the CPU's own.
+  const int is_on_device = source == current || source == PAGEABLE;
   REQUIRE((kind == hipMemcpyHostToDevice && source < 0 && target == current) ||
-              (kind == hipMemcpyDeviceToHost && source == current && target < 0) ||
+              (kind == hipMemcpyDeviceToHost && is_on_device && target < 0) ||
               (kind == hipMemcpyDeviceToDevice && source == current && target == current),
           hipErrorInvalidMemcpyDirection);
   if (kind == hipMemcpyHostToDevice) stand_in_counts.bytes_uploaded += size;
@@ -163,23 +167,34 @@ hipError_t hipMemsetAsync(void *to, int value, size_t size, hipStream_t stream) 
 
 struct ihipEvent_t {
   struct timespec time;
+  int keeps_time, queries;
 };
 
 // They count as allocations, so that a leak shows.
-hipError_t hipEventCreate(hipEvent_t *event) {
-  return allocate((void **)event, sizeof **event, PINNED);
+hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned flags) {
+  REQUIRE(flags == hipEventDefault || flags == hipEventDisableTiming, hipErrorInvalidValue);
+  REQUIRE(!allocate((void **)event, sizeof **event, PINNED), hipErrorOutOfMemory);
+  **event = (struct ihipEvent_t){.keeps_time = flags == hipEventDefault};
+  return hipSuccess;
 }
 
-hipError_t hipEventCreateWithFlags(hipEvent_t *event, unsigned flags) {
-  REQUIRE(flags == hipEventDisableTiming, hipErrorInvalidValue);
-  return hipEventCreate(event);
+hipError_t hipEventCreate(hipEvent_t *event) {
+  return hipEventCreateWithFlags(event, hipEventDefault);
 }
 
 hipError_t hipEventDestroy(hipEvent_t event) { return release(event, PINNED); }
 
 hipError_t hipEventRecord(hipEvent_t event, hipStream_t stream) {
   REQUIRE(!stream, hipErrorInvalidHandle);
+  event->queries = 0;
   return clock_gettime(CLOCK_MONOTONIC, &event->time), hipSuccess;
+}
+
+// As in ROCm 5, an event that is not ready is the last error, which the caller must clear.
+hipError_t hipEventQuery(hipEvent_t event) {
+  REQUIRE(last_error != hipErrorNotReady, hipErrorInvalidValue);
+  REQUIRE(!stand_in_has_fault("busy") || ++event->queries > 3, hipErrorNotReady);
+  return hipSuccess;
 }
 
 hipError_t hipEventSynchronize(hipEvent_t event) {
@@ -188,6 +203,7 @@ hipError_t hipEventSynchronize(hipEvent_t event) {
 }
 
 hipError_t hipEventElapsedTime(float *milliseconds, hipEvent_t start, hipEvent_t stop) {
+  REQUIRE(start->keeps_time && stop->keeps_time, hipErrorInvalidHandle);
   *milliseconds = 1e3 * (stop->time.tv_sec - start->time.tv_sec) +
                   1e-6 * (stop->time.tv_nsec - start->time.tv_nsec);
   return hipSuccess;
