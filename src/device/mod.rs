@@ -5,6 +5,7 @@
 pub mod cuda;
 pub mod emulator;
 pub mod hip;
+mod lap;
 mod limits;
 mod mirrored;
 mod rtc;
@@ -12,12 +13,13 @@ mod scratch;
 mod source;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use limits::{Limits, MatrixUnit};
 pub use scratch::Scratch;
 pub use source::{Digest, Header, Source, digest_of};
 
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// An address in a device's memory.
 pub type Address = u64;
@@ -63,6 +65,23 @@ pub trait Device: Send + Sync {
 
     /// Memory for `length` integers that change often.
     fn mirrored(&self, length: usize) -> Result<Box<dyn MirroredBuffer>>;
+
+    /// A timer for queued work. A device that queues none is timed by the host's clock.
+    fn lap(&self) -> Result<Box<dyn Lap>> {
+        Err(Error::Unsupported(format!("{} has no events", self.name())))
+    }
+}
+
+/// Times the work that is queued between its start and its stop. It never waits, and may be started again.
+pub trait Lap: Send {
+    /// Queues the start.
+    fn start(&mut self) -> Result<()>;
+
+    /// Queues the stop.
+    fn stop(&mut self) -> Result<()>;
+
+    /// Nothing, until the device has reached the stop.
+    fn time(&self) -> Result<Option<Duration>>;
 }
 
 /// Turns kernel text into code. It needs no device.

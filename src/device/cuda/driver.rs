@@ -4,7 +4,8 @@
 use std::ffi::{c_char, c_int, c_uint, c_void};
 use std::mem::ManuallyDrop;
 
-use cudarc::driver::sys::*;
+// The bindings have only the successor, of the same type, which drivers before 12.8 lack.
+use cudarc::driver::sys::{cuEventElapsedTime_v2 as cuEventElapsedTime, *};
 
 use crate::error::{Error, Result};
 use crate::library::{self, Library};
@@ -45,6 +46,8 @@ driver! {
     cuDriverGetVersion(*mut c_int);
     cuEventCreate(*mut CUevent, c_uint);
     cuEventDestroy_v2(CUevent);
+    cuEventElapsedTime(*mut f32, CUevent, CUevent);
+    cuEventQuery(CUevent);
     cuEventRecord(CUevent, CUstream);
     cuEventSynchronize(CUevent);
     cuFuncGetAttribute(*mut c_int, CUfunction_attribute, CUfunction);

@@ -1,5 +1,6 @@
 //! NVIDIA GPUs, through the driver API and NVRTC.
 
+mod clock;
 mod context;
 mod driver;
 pub(crate) mod inventory;
@@ -14,8 +15,9 @@ use context::{Context, call};
 use cudarc::driver::sys::CUdevice_attribute::*;
 pub use nvrtc::Nvrtc;
 
+use super::lap::EventLap;
 use super::mirrored::Mirrored;
-use super::{Address, Block, Buffer, Compiler, Device, Kernel, Limits, MirroredBuffer};
+use super::{Address, Block, Buffer, Compiler, Device, Kernel, Lap, Limits, MirroredBuffer};
 use crate::error::Result;
 
 /// One GPU, in one context.
@@ -88,6 +90,10 @@ impl Device for Cuda {
 
     fn mirrored(&self, length: usize) -> Result<Box<dyn MirroredBuffer>> {
         Ok(Box::new(Mirrored::new(self, self.context.clone(), length)?))
+    }
+
+    fn lap(&self) -> Result<Box<dyn Lap>> {
+        EventLap::boxed(self.context.clone())
     }
 }
 

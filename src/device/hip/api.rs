@@ -14,6 +14,7 @@ function_table! {
     pub(super) struct Api {
         fn hipGetErrorString(c_int) -> *const c_char;
         fn hipGetLastError() -> c_int;
+        fn hipPeekAtLastError() -> c_int;
         fn hipGetDeviceCount(*mut c_int) -> c_int;
         fn hipGetDevice(*mut c_int) -> c_int;
         fn hipSetDevice(c_int) -> c_int;
@@ -28,6 +29,8 @@ function_table! {
         fn hipEventCreateWithFlags(*mut Handle, c_uint) -> c_int;
         fn hipEventRecord(Handle, Handle) -> c_int;
         fn hipEventSynchronize(Handle) -> c_int;
+        fn hipEventQuery(Handle) -> c_int;
+        fn hipEventElapsedTime(*mut f32, Handle, Handle) -> c_int;
         fn hipEventDestroy(Handle) -> c_int;
         fn hipModuleLoadData(*mut Handle, *const c_void) -> c_int;
         fn hipModuleUnload(Handle) -> c_int;

@@ -6,6 +6,8 @@ use std::ffi::{c_int, c_uint};
 pub(super) const VERSIONS: &[&str] = &["7", "6", "5"];
 
 pub(super) const ERROR_OUT_OF_MEMORY: c_int = 2;
+pub(super) const ERROR_NOT_READY: c_int = 600;
+pub(super) const EVENT_DEFAULT: c_uint = 0;
 pub(super) const EVENT_DISABLE_TIMING: c_uint = 2;
 pub(super) const FUNCTION_LOCAL_BYTES: c_int = 3;
 pub(super) const HOST_TO_DEVICE: c_int = 1;

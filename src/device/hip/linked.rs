@@ -10,6 +10,8 @@ use super::constants::{self, Attribute};
 const _: () = {
     assert!(constants::OLD_NAME_OFFSET == std::mem::offset_of!(sys::hipDeviceProp_t, gcnArchName));
     assert!(constants::ERROR_OUT_OF_MEMORY == sys::hipError_t::hipErrorOutOfMemory as c_int);
+    assert!(constants::ERROR_NOT_READY == sys::hipError_t::hipErrorNotReady as c_int);
+    assert!(constants::EVENT_DEFAULT == sys::hipEventDefault);
     assert!(constants::EVENT_DISABLE_TIMING == sys::hipEventDisableTiming);
     assert!(
         constants::FUNCTION_LOCAL_BYTES == sys::hipFunction_attribute::HIP_FUNC_ATTRIBUTE_LOCAL_SIZE_BYTES as c_int
@@ -34,6 +36,6 @@ pub(super) fn address(name: &str) -> Option<*mut c_void> {
         hipGetDeviceProperties hipStreamSynchronize hipMalloc hipFree hipHostMalloc hipHostFree hipMemcpy
         hipMemcpyAsync hipEventCreateWithFlags hipEventRecord hipEventSynchronize hipEventDestroy
         hipModuleLoadData hipModuleUnload hipModuleGetFunction hipModuleLaunchKernel hipFuncGetAttribute
-        hipModuleOccupancyMaxActiveBlocksPerMultiprocessor
+        hipModuleOccupancyMaxActiveBlocksPerMultiprocessor hipPeekAtLastError hipEventQuery hipEventElapsedTime
     }
 }

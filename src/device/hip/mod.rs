@@ -1,6 +1,7 @@
 //! AMD GPUs, through the HIP runtime and hipRTC.
 
 mod api;
+mod clock;
 mod comgr;
 mod constants;
 mod gpu;
@@ -22,8 +23,9 @@ pub use gpu::check_device;
 pub use hiprtc::Hiprtc;
 pub use target::Target;
 
+use super::lap::EventLap;
 use super::mirrored::Mirrored;
-use super::{Address, Block, Buffer, Compiler, Device, Kernel, Limits, MirroredBuffer};
+use super::{Address, Block, Buffer, Compiler, Device, Kernel, Lap, Limits, MirroredBuffer};
 use crate::error::{Result, ensure};
 
 /// One GPU.
@@ -97,5 +99,9 @@ impl Device for Hip {
 
     fn mirrored(&self, length: usize) -> Result<Box<dyn MirroredBuffer>> {
         Ok(Box::new(Mirrored::new(self, self.gpu, length)?))
+    }
+
+    fn lap(&self) -> Result<Box<dyn Lap>> {
+        EventLap::boxed(self.gpu)
     }
 }
