@@ -165,7 +165,7 @@ pub fn shared_cache_folders() -> Vec<PathBuf> {
 }
 
 /// The program may change its folder later.
-fn absolute(folder: &Path) -> Option<PathBuf> {
+pub fn absolute(folder: &Path) -> Option<PathBuf> {
     match folder.strip_prefix("~") {
         // Quotes, and job schedulers, keep the shell from expanding it.
         Ok(rest) => std::path::absolute(dirs::home_dir()?.join(rest)).ok(),

@@ -9,7 +9,7 @@ use crate::element::{Definition, Direction, Mode, Space};
 use crate::error::{Error, Result, ensure};
 
 /// `CeedEvalMode`'s values, in the order of [`Mode::ALL`].
-const EVAL_MODES: [CeedEvalMode; 6] = [0, 1, 2, 4, 8, 16];
+pub(super) const EVAL_MODES: [CeedEvalMode; 6] = [0, 1, 2, 4, 8, 16];
 
 pub(super) fn decode_mode(eval_mode: CeedEvalMode) -> Result<Mode> {
     let mode = EVAL_MODES.iter().position(|&known| known == eval_mode).map(|index| Mode::ALL[index]);

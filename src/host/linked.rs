@@ -4,8 +4,8 @@
 use std::ffi::{c_char, c_int, c_uint, c_void};
 
 use super::api::{self, InitFn, RawCeed, Registry};
-use super::operator_api;
 use super::weak::weak_symbols;
+use super::{copy_api, operator_api};
 use crate::error::Result;
 
 // All that is looked up besides the functions of `Api`.
@@ -37,7 +37,8 @@ impl Located {
     }
 
     pub fn address(&self, name: &str) -> Option<*mut c_void> {
-        api::linked_address(name).or_else(|| operator_api::linked_address(name)).or_else(|| other_address(name))
+        let tables = [api::linked_address, operator_api::linked_address, copy_api::linked_address, other_address];
+        tables.into_iter().find_map(|find| find(name))
     }
 
     /// Whether this entry is libCEED's own. All code is in one file here, so only the name can tell.

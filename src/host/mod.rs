@@ -4,6 +4,9 @@
 mod api;
 mod basis;
 mod ceed;
+mod context_copy;
+mod copies;
+mod copy_api;
 #[cfg(not(feature = "static"))]
 mod dynamic;
 mod handle;
@@ -19,6 +22,7 @@ mod self_test;
 mod slots;
 mod vector;
 mod version;
+mod watch_slots;
 #[cfg(feature = "static")]
 mod weak;
 
@@ -32,6 +36,7 @@ pub use api::{
 };
 pub use basis::Basis;
 pub use ceed::Ceed;
+pub use context_copy::SavedContext;
 #[cfg(not(feature = "static"))]
 pub use dynamic::Located;
 pub use handle::{Borrowed, Counted, Owned};
@@ -46,6 +51,7 @@ pub use slots::{Callback, Slot, Slots};
 pub use vector::{Access, Memory, Vector};
 pub use version::Age;
 use version::Version;
+pub use watch_slots::Muted;
 
 use crate::error::{Error, Result};
 use crate::log;

@@ -86,7 +86,7 @@ impl Slots {
     }
 }
 
-fn probe<Raw>(ceed: Ceed, kind: &CStr, name: &CStr) -> Result<Slot<Raw>> {
+pub(super) fn probe<Raw>(ceed: Ceed, kind: &CStr, name: &CStr) -> Result<Slot<Raw>> {
     extern "C" fn marker() {}
     // The largest object has under 200 words.
     let (mut words, marker) = (vec![0usize; 8192], marker as *const c_void);

@@ -17,8 +17,8 @@ pub use headers::HEADERS;
 pub use members::{Members, Nested};
 use memo::Memo;
 use parking_lot::Mutex;
-use record::KernelRecord;
-pub use record::{compile_count, launch_count, uncounted};
+use record::{KernelRecord, compiling};
+pub use record::{compile_count, compile_time, launch_count, uncounted};
 pub use spec::{Family, Spec};
 
 use crate::device::{Block, Compiler, Device, Digest, Kernel, Scratch};
@@ -66,7 +66,7 @@ impl Jit {
     /// The kernel, compiled once a process and loaded once a device.
     pub fn kernel(&self, spec: &Spec) -> Result<Arc<Loaded>> {
         let loaded = self.loaded.get((spec.source().digest(), spec.block), || {
-            let code = Code::obtain(self.compiler()?, spec, || ())?;
+            let code = compiling(|| Code::obtain(self.compiler()?, spec, || ()))?;
             let kernel = self.device.load(&code.bytes, &spec.entry(), spec.block)?;
             Ok(Arc::new(Loaded { kernel, record: code.record.clone() }))
         })?;
@@ -82,7 +82,7 @@ impl Jit {
         companions: impl Iterator<Item = impl FnOnce() -> Result<Spec> + Send>,
     ) -> Result<()> {
         let spare_cores = || std::thread::available_parallelism().map_or(0, |cores| cores.get() - 1);
-        Code::obtain_with(self.compiler()?, spec, companions, spare_cores)
+        compiling(|| Code::obtain_with(self.compiler()?, spec, companions, spare_cores))
     }
 
     fn compiler(&self) -> Result<&dyn Compiler> {

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::log;
 use crate::process::Global;
@@ -23,6 +23,19 @@ pub fn launch_count() -> u64 {
 
 thread_local! {
     static IS_COUNTING: Cell<bool> = const { Cell::new(true) };
+    static COMPILE_TIME: Cell<Duration> = const { Cell::new(Duration::ZERO) };
+}
+
+/// How long this thread has waited for code: from a compiler, from a cache, or from another rank's compile.
+pub fn compile_time() -> Duration {
+    COMPILE_TIME.get()
+}
+
+/// Runs `work`, whose time adds to [`compile_time`].
+pub fn compiling<T>(work: impl FnOnce() -> T) -> T {
+    let (start, result) = (Instant::now(), work());
+    COMPILE_TIME.set(COMPILE_TIME.get() + start.elapsed());
+    result
 }
 
 /// Runs `work`, whose launches are our own business and not the user's.

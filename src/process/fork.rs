@@ -60,6 +60,7 @@ fn wait_until(attempt: impl Fn() -> bool) -> bool {
 }
 
 /// Data that all threads share. Never hold it across a compile, or a call to the dynamic loader.
+#[derive(Default)]
 pub struct Global<T>(Mutex<T>);
 
 impl<T> Global<T> {
