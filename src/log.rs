@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::environment::{Choices, OFF, ON, choose, value};
+use crate::mpi;
 use crate::process::{Global, Lazy, print_error};
 
 /// How much is printed.
@@ -47,6 +48,13 @@ pub fn warn(message: &str) {
     }
 }
 
+/// Prints a result that the user asked for, unless the log is off.
+pub fn say(message: &str) {
+    if *LEVEL >= Level::Warn {
+        print("", message);
+    }
+}
+
 /// Says what ferroceed is doing, once a process, if the user asked.
 pub fn info(message: &str) {
     if shows_info() {
@@ -56,7 +64,8 @@ pub fn info(message: &str) {
 
 fn print(label: &str, message: &str) {
     static SAID: Global<BTreeSet<String>> = Global::new(BTreeSet::new());
-    let text: String = message.lines().map(|line| format!("ferroceed: {label}{line}\n")).collect();
+    let rank = mpi::rank().map(mpi::Rank::label).unwrap_or_default();
+    let text: String = message.lines().map(|line| format!("ferroceed: {label}{rank}{line}\n")).collect();
     if SAID.lock().insert(text.clone()) {
         // One write keeps MPI ranks from mixing their lines.
         print_error(text.as_bytes());

@@ -21,6 +21,7 @@ LAYERS = (
     "device",
     "library precision settings",
     "log",
+    "mpi",
     "environment error process",
 )
 

@@ -2,9 +2,12 @@
 //! so that a refused call leaves them as they were.
 
 use super::BasisData;
+use super::verify::BasisApply;
+use crate::device::Address;
 use crate::element::{Direction, Mode};
 use crate::error::{Result, ensure};
 use crate::host::{Access, Vector};
+use crate::report::{self, List};
 
 impl BasisData {
     pub fn apply(&self, num_elem: i32, mode: Mode, direction: Direction, u: Vector, v: Vector) -> Result<()> {
@@ -23,13 +26,16 @@ impl BasisData {
 
         let memory = self.engine.resource.memory();
         self.basis.jit().device().while_current(&mut || {
-            if let Some(stock) = self.stock_unless((mode, direction, false), || apply.prepare().map(drop))? {
+            let prepare = || report::set_up_if_first(|| apply.prepare().map(drop));
+            if let Some(stock) = self.stock_unless((mode, direction, false), prepare)? {
                 return stock.run(|basis| basis.apply(num_elem, mode, direction, u, v));
             }
             let input = input.map(|u| u.array(Access::Read, memory)).transpose()?;
             let output = v.array(output_access(direction), memory)?;
+            let (input, output) = (input.as_ref().map_or(0, |input| input.address()), output.address());
+            let arrays = [(0, 0), (input, apply.input_length), (output, apply.output_length)];
             // SAFETY: the arrays are on the device, long enough, and of different vectors.
-            unsafe { apply.launch(input.as_ref().map_or(0, |input| input.address()), output.address()) }
+            unsafe { self.serve((mode, direction), (num_elem as usize, None), arrays, || apply.launch(input, output)) }
         })
     }
 
@@ -52,9 +58,11 @@ impl BasisData {
         let memory = self.engine.resource.memory();
         self.basis.jit().device().while_current(&mut || {
             if mode == Mode::Weight {
+                report::note_served(List::Bases, true);
                 return v.fill(1.0);
             }
-            if let Some(stock) = self.stock_unless((mode, direction, true), || apply.prepare().map(drop))? {
+            let prepare = || report::set_up_if_first(|| apply.prepare().map(drop));
+            if let Some(stock) = self.stock_unless((mode, direction, true), prepare)? {
                 let basis = self.basis.definition();
                 ensure!(
                     !(direction.is_transpose() && basis.dim == 1 && basis.num_comp > 1),
@@ -68,9 +76,33 @@ impl BasisData {
             let input = input.map(|u| u.array(Access::Read, memory)).transpose()?;
             let output = v.array(output_access(direction), memory)?;
             let [x, input] = [&x, &input].map(|array| array.as_ref().map_or(0, |array| array.address()));
+            let arrays = [(x, apply.x_length), (input, input_length), (output.address(), apply.output_length)];
             // SAFETY: the arrays are on the device and long enough, and the output is no other's vector.
-            unsafe { apply.launch(x, input, output.address()) }
+            unsafe {
+                let launch = || apply.launch(x, input, output.address());
+                self.serve((mode, direction), (counts.len(), Some(counts)), arrays, launch)
+            }
         })
+    }
+
+    /// Runs a launch of ours, with any check that is due.
+    ///
+    /// # Safety
+    /// The device must be current. The coordinates, the input and the output must be on it, with those lengths.
+    #[inline(always)]
+    unsafe fn serve(
+        &self,
+        (mode, direction): (Mode, Direction),
+        (num_elem, counts): (usize, Option<&[i32]>),
+        [x, input, output]: [(Address, usize); 3],
+        launch: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        report::note_served(List::Bases, true);
+        let Some(checks) = &self.checks else { return launch() };
+        let (handle, basis, resource) = (self.handle, self.basis.definition(), self.engine.resource);
+        let apply = BasisApply { handle, basis, resource, mode, direction, num_elem, counts, x, input, output };
+        // SAFETY: the contract is the same.
+        unsafe { checks.around(&apply, launch) }
     }
 }
 

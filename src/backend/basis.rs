@@ -8,6 +8,7 @@ use super::Resource;
 use super::engine::Engine;
 use super::gen_mirror::GenMirror;
 use super::stock_basis::StockBasis;
+use super::verify::BasisChecks;
 use crate::basis;
 use crate::element::{Definition, Direction, Mode, Space};
 use crate::error::{Error, Result, ensure};
@@ -27,7 +28,8 @@ pub struct BasisData {
     stock: Once<StockBasis>,
     /// The kernels that could not be built, whose work that does.
     unbuilt: Mutex<Vec<Kernel>>,
-    handle: host::Basis<'static>,
+    pub(super) checks: Option<Box<BasisChecks>>,
+    pub(super) handle: host::Basis<'static>,
     ceed: Ceed<'static>,
     _outermost: Option<Owned<RawCeed>>,
 }
@@ -68,6 +70,7 @@ impl BasisData {
             engine: engine.clone(),
             stock: Once::new(),
             unbuilt: Mutex::default(),
+            checks: BasisChecks::if_wanted(),
             handle,
             ceed,
             _outermost: engine.hold_outermost()?,

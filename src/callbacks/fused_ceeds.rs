@@ -51,6 +51,10 @@ pub fn wrap(ceed: Ceed, fuser: Fuser) -> Result<()> {
     Ok(())
 }
 
+pub fn is_wrapped(ceed: Ceed) -> bool {
+    CEEDS.find(ceed.raw()).is_some()
+}
+
 unsafe extern "C-unwind" fn destroy_ceed(raw: RawCeed) -> c_int {
     // SAFETY: the argument is libCEED's, for this very callback.
     unsafe { call_stock(c"CeedDestroy", raw, || Ok(CEEDS.remove(raw)?.destroy)) }

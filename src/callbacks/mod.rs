@@ -11,5 +11,6 @@ mod guard;
 mod operators;
 mod side_table;
 mod stock;
+pub mod watched;
 
 pub use guard::guard;

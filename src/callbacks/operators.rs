@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_int};
 
 use super::guard::guard;
 use super::side_table::SideTable;
-use super::stock::{call_stock, callback};
+use super::stock::{ask_again, call_stock, callback};
 use crate::backend::fusion::{FusedOperator, Fuser, Write};
 use crate::error::Result;
 use crate::host::{
@@ -67,6 +67,20 @@ pub(super) fn wrap(operator: Operator, kind: Kind, fuser: &Fuser) -> Result<()> 
     Ok(())
 }
 
+/// Whether we have taken over its applies.
+pub(super) fn is_ours(operator: Operator) -> bool {
+    OPERATORS.find(operator.raw()).is_some()
+}
+
+/// Whether it has a kernel, which this builds if need be.
+pub(super) fn is_fusable(operator: Operator, active: [Vector; 2]) -> Result<bool> {
+    let wrapped = OPERATORS.find(operator.raw());
+    wrapped
+        .as_ref()
+        .and_then(|wrapped| wrapped.fused.as_ref())
+        .map_or(Ok(false), |fused| fused.is_fusable(operator, active))
+}
+
 /// What is left to do once nothing of ours is held.
 enum Next {
     Call(ApplyFn),
@@ -98,12 +112,8 @@ unsafe fn serve(
         match next {
             None => status,
             Some((_, Next::Call(stock))) => stock(raw, input, output, request),
-            // If that never returns, the operator only misses a shortcut from then on.
             Some((operator, Next::AskAgain(apply, slot, meanwhile))) => {
-                let ours = operator.replace_callback(slot, meanwhile);
-                let status = apply(raw, input, output, request);
-                operator.replace_callback(slot, ours);
-                status
+                ask_again(operator, slot, meanwhile, || apply(raw, input, output, request))
             }
         }
     }
@@ -160,8 +170,7 @@ unsafe extern "C-unwind" fn apply_add_composite(
     unsafe {
         serve(c"CeedOperatorApplyAdd", (raw, input, output, request), |wrapped, composite, active| {
             for part in composite.parts()? {
-                let Some(known) = OPERATORS.find(part.raw()) else { continue };
-                if known.fused.as_ref().map_or(Ok(false), |fused| fused.is_fusable(part, active))? {
+                if is_fusable(part, active)? {
                     let host = composite.host;
                     return Ok(Some(Next::AskAgain(
                         host.operator_api()?.CeedOperatorApplyAdd,

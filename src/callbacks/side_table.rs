@@ -23,6 +23,12 @@ impl<T> SideTable<T> {
         self.0.lock().get(&object.address()).cloned()
     }
 
+    /// Cheaper than [`Self::find`]. `copy` runs under the lock, so it may do no more than that.
+    #[inline]
+    pub fn read<Part>(&self, object: impl Counted, copy: impl FnOnce(&T) -> Part) -> Option<Part> {
+        self.0.lock().get(&object.address()).map(|data| copy(data))
+    }
+
     pub fn get(&self, object: impl Counted) -> Result<Arc<T>> {
         self.find(object).ok_or_else(lost)
     }

@@ -4,7 +4,7 @@ use std::ffi::{CStr, c_int};
 
 use super::guard::guard;
 use crate::error::Result;
-use crate::host::Callback;
+use crate::host::{Callback, Operator, RawOperator, Slot};
 
 /// A function's address, for a slot.
 macro_rules! callback {
@@ -25,5 +25,25 @@ pub unsafe fn call_stock<Raw>(function: &CStr, object: Raw, find: impl FnOnce() 
         let status = guard(function, |_| find().map(|found| stock = found));
         std::mem::transmute::<Callback, Option<unsafe extern "C-unwind" fn(Raw) -> c_int>>(stock)
             .map_or(status, |stock| stock(object))
+    }
+}
+
+/// Runs `ask`, a call of libCEED's, with another callback in the slot meanwhile. If that never returns, the
+/// operator only misses ours from then on.
+///
+/// # Safety
+/// `meanwhile` must be fit for the slot.
+pub unsafe fn ask_again(
+    operator: Operator,
+    slot: Slot<RawOperator>,
+    meanwhile: Callback,
+    ask: impl FnOnce() -> c_int,
+) -> c_int {
+    // SAFETY: the caller vouches for the one, and the other was there.
+    unsafe {
+        let ours = operator.replace_callback(slot, meanwhile);
+        let status = ask();
+        operator.replace_callback(slot, ours);
+        status
     }
 }

@@ -6,11 +6,12 @@
 use std::ffi::{c_char, c_int};
 
 use crate::backend::{Flavor, Resource, Vendor, fusion};
-use crate::callbacks::{bases, guard};
+use crate::callbacks::{bases, guard, watched};
 use crate::error::Result;
 use crate::host::{CeedEvalMode, CeedInt, CeedTransposeMode, RawBasis, RawCeed, RawVector};
 use crate::jit;
 use crate::loading::{inits, registry};
+use crate::report::Frame;
 
 fn register(resource: impl FnOnce() -> Result<Resource>) -> c_int {
     // SAFETY: no Ceed is named.
@@ -109,7 +110,11 @@ pub unsafe extern "C-unwind" fn FerroceedBasisApplyAtPoints(
     v: RawVector,
 ) -> c_int {
     // SAFETY: the caller keeps the contract above.
-    unsafe { bases::apply_at_points::<false>(basis, num_elem, num_points, t_mode, eval_mode, x_ref, u, v) }
+    unsafe {
+        let _call =
+            watched::bases::begin(Frame::here(), basis, num_elem, (t_mode, eval_mode, false), Some([x_ref, u, v]));
+        bases::apply_at_points::<false>(basis, num_elem, num_points, t_mode, eval_mode, x_ref, u, v)
+    }
 }
 
 /// As `FerroceedBasisApplyAtPoints`, but adds to v. It takes CEED_TRANSPOSE only.
@@ -125,7 +130,11 @@ pub unsafe extern "C-unwind" fn FerroceedBasisApplyAddAtPoints(
     v: RawVector,
 ) -> c_int {
     // SAFETY: the caller keeps the contract above.
-    unsafe { bases::apply_at_points::<true>(basis, num_elem, num_points, t_mode, eval_mode, x_ref, u, v) }
+    unsafe {
+        let _call =
+            watched::bases::begin(Frame::here(), basis, num_elem, (t_mode, eval_mode, true), Some([x_ref, u, v]));
+        bases::apply_at_points::<true>(basis, num_elem, num_points, t_mode, eval_mode, x_ref, u, v)
+    }
 }
 
 /// How many kernels ferroceed has launched in this process. If it does not rise, stock is answering.

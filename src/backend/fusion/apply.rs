@@ -6,11 +6,13 @@ use arrayvec::ArrayVec;
 use parking_lot::Mutex;
 
 use super::describe::{Holds, MOST_VECTORS, Setting, Wire, Wiring};
+use super::twin::{self, Checks};
 use super::{Fuser, gen_faults, qfunctions};
 use crate::error::{Error, Result, ensure, fusable};
-use crate::host::{Access, Memory, Operator, Owned, QFunction, RawCeed, Vector};
+use crate::host::{Access, Memory, Operator, Owned, RawCeed, Vector};
 use crate::log;
 use crate::operator::{self, Array, Launcher};
+use crate::report::{self, List};
 use crate::settings::{self, Operators};
 
 static FUSED_APPLIES: AtomicU64 = AtomicU64::new(0);
@@ -28,11 +30,18 @@ pub enum Write {
     Overwrite,
 }
 
+struct Kernel {
+    launcher: Launcher,
+    /// What each vector needs.
+    lengths: Vec<usize>,
+    checks: Option<Box<Checks>>,
+}
+
 /// An operator as it was when we planned for it.
 struct Prepared {
     wires: Vec<Wire>,
-    /// With the length that each vector needs. There is none if the operator was declined.
-    launcher: Option<(Launcher, Vec<usize>)>,
+    /// There is none if the operator was declined.
+    kernel: Option<Kernel>,
     /// Last, since the launcher reads their arrays.
     _holds: Holds,
 }
@@ -55,21 +64,23 @@ impl FusedOperator {
 
     /// Whether it was applied. If not, that is still to do; to overwrite, by clearing the outputs and adding.
     pub fn apply(&self, operator: Operator, active: [Vector; 2], write: Write) -> Result<bool> {
-        self.with_launcher(operator, active, |setting, wiring, launcher, lengths| {
+        let is_fused = self.with_kernel(operator, active, |setting, wiring, kernel| {
             // Releases differ on whether an output that no field uses is cleared.
             if write == Write::Overwrite && active[1].is_given() && !setting.has_active_output() {
                 return Ok(false);
             }
-            match self.launch(setting.qfunction.borrow(), wiring, launcher, lengths, write) {
+            match self.launch(operator, setting, wiring, kernel, write) {
                 Err(why @ Error::Declined { .. }) => self.report(setting, &why).map(|()| false),
                 outcome => outcome.map(|()| true),
             }
-        })
+        })?;
+        report::note_served(List::Operators, is_fused);
+        Ok(is_fused)
     }
 
     /// Whether it has a kernel, which this builds if need be.
     pub fn is_fusable(&self, operator: Operator, active: [Vector; 2]) -> Result<bool> {
-        self.with_launcher(operator, active, |_, _, _, _| Ok(true))
+        self.with_kernel(operator, active, |_, _, _| Ok(true))
     }
 
     /// Whether stock gen's assembly must give way to its fallback's.
@@ -80,11 +91,11 @@ impl FusedOperator {
         }
     }
 
-    fn with_launcher(
+    fn with_kernel(
         &self,
         operator: Operator,
         active: [Vector; 2],
-        work: impl FnOnce(&Setting, &Wiring, &mut Launcher, &[usize]) -> Result<bool>,
+        work: impl FnOnce(&Setting, &Wiring, &mut Kernel) -> Result<bool>,
     ) -> Result<bool> {
         if operator.num_elem()? == 0 {
             return Ok(false);
@@ -93,6 +104,7 @@ impl FusedOperator {
             Err(error @ Error::Host(_)) => return Err(error),
             Err(why) => {
                 log::info(&format!("not fused: an operator: {why}"));
+                self.note_declined(&why);
                 return Ok(false);
             }
             Ok(setting) => setting,
@@ -100,21 +112,19 @@ impl FusedOperator {
         let (wiring, known) = (setting.wiring(active), self.prepared.lock().take());
         let mut prepared = match known.filter(|known| known.wires == *wiring.wires) {
             Some(known) => known,
-            None => Box::new(self.prepare(operator, &setting, &wiring.wires)?),
+            None => Box::new(report::set_up(|| self.prepare(operator, &setting, &wiring.wires))?),
         };
-        let outcome = prepared
-            .launcher
-            .as_mut()
-            .map_or(Ok(false), |(launcher, lengths)| work(&setting, &wiring, launcher, lengths));
+        let outcome = prepared.kernel.as_mut().map_or(Ok(false), |kernel| work(&setting, &wiring, kernel));
         *self.prepared.lock() = Some(prepared);
         outcome
     }
 
     fn prepare(&self, operator: Operator, setting: &Setting, wires: &[Wire]) -> Result<Prepared> {
-        let (mut holds, mut launcher, jit) = (Holds::default(), None, &self.fuser.jit);
+        let (mut holds, mut kernel, jit) = (Holds::default(), None, &self.fuser.jit);
         let outcome = jit.device().while_current(&mut || {
             let description = setting.describe(&self.fuser, operator, wires, &mut holds)?;
-            launcher = Some((operator::build(&description, jit)?, description.vector_lengths()));
+            let (launcher, lengths) = (operator::build(&description, jit)?, description.vector_lengths());
+            kernel = Some(Kernel { launcher, lengths, checks: Checks::if_wanted() });
             Ok(())
         });
         match outcome {
@@ -122,21 +132,21 @@ impl FusedOperator {
             Err(why) => self.report(setting, &why)?,
             Ok(()) => {}
         }
-        Ok(Prepared { wires: wires.into(), launcher, _holds: holds })
+        Ok(Prepared { wires: wires.into(), kernel, _holds: holds })
     }
 
     fn launch(
         &self,
-        qfunction: QFunction,
+        operator: Operator,
+        setting: &Setting,
         wiring: &Wiring,
-        launcher: &mut Launcher,
-        lengths: &[usize],
+        Kernel { launcher, lengths, checks }: &mut Kernel,
         write: Write,
     ) -> Result<()> {
         const STOCK_EXPLAINS: &str = "mend the call, which libCEED refuses too";
-        let (memory, first_output) = (self.fuser.memory(), wiring.first_output);
+        let (qfunction, memory, first_output) = (setting.qfunction.borrow(), self.fuser.memory(), wiring.first_output);
         let mut arrays = ArrayVec::<_, MOST_VECTORS>::new();
-        for (index, (vector, &needed)) in wiring.vectors.iter().zip(lengths).enumerate() {
+        for (index, (vector, &needed)) in wiring.vectors.iter().zip(&*lengths).enumerate() {
             fusable!(vector.is_given(), STOCK_EXPLAINS, "a field has no vector");
             let length = vector.length()?;
             fusable!(length >= needed, "pass a longer vector", "a vector is shorter than its restriction needs");
@@ -173,18 +183,41 @@ impl FusedOperator {
                     arrays[..index].iter().all(|other| end(other) <= output.address || end(output) <= other.address),
                 )?;
             }
-            let context = qfunction.context(memory)?;
-            let function = if memory == Memory::Host { qfunction.host_function()? } else { 0 };
-            FUSED_APPLIES.fetch_add(1, Relaxed);
-            // SAFETY: the arrays are on the device, long enough and apart, and the rest is the QFunction's own.
-            let status = unsafe { launcher.launch(&arrays, context.address(), function, write == Write::Overwrite)? };
-            ensure!(status == 0, Backend, "the QFunction {:?} returned {status}", qfunction.name()?);
-            Ok(())
+            let mut launch = || {
+                let context = qfunction.context(memory)?;
+                let function = if memory == Memory::Host { qfunction.host_function()? } else { 0 };
+                FUSED_APPLIES.fetch_add(1, Relaxed);
+                // SAFETY: the arrays are on the device, long enough and apart, and the rest is the QFunction's own.
+                let status =
+                    unsafe { launcher.launch(&arrays, context.address(), function, write == Write::Overwrite)? };
+                ensure!(status == 0, Backend, "the QFunction {:?} returned {status}", qfunction.name()?);
+                Ok(())
+            };
+            let Some(checks) = checks else { return launch() };
+            let (fuser, adds) = (&self.fuser, write == Write::Add);
+            // SAFETY: as for the launch, which has not borrowed the context yet.
+            unsafe { checks.around(&twin::Apply { fuser, operator, setting, wiring, arrays: &arrays, adds }, launch) }
         })
+    }
+
+    fn note_declined(&self, why: &Error) {
+        let remedy = match why {
+            Error::Declined { remedy, .. } => remedy,
+            Error::Compile(_) => "if libCEED's own backends compile it, report this",
+            Error::OutOfMemory(_) => "leave more memory free for the first apply",
+            _ => "report this, with the output of `ferroceed doctor --json`",
+        };
+        if report::is_watching() {
+            report::note_reason(&why.to_string(), remedy);
+        }
+        if self.fuser.is_under_gen() {
+            report::note_gen_declined();
+        }
     }
 
     /// Says why stock applies the operator.
     fn report(&self, setting: &Setting, why: &Error) -> Result<()> {
+        self.note_declined(why);
         let name = setting.qfunction.borrow().name()?;
         let name = if name.is_empty() { "a QFunction with no name".into() } else { name.escape_debug().to_string() };
         let message = format!("not fused: {name}: {why}");

@@ -20,7 +20,7 @@ pub struct Setting {
     /// The inputs, any coordinates, and the outputs.
     pub fields: ArrayVec<host::Field, MOST_VECTORS>,
     pub first_output: usize,
-    is_at_points: bool,
+    pub is_at_points: bool,
 }
 
 /// What a plan depends on, of one field: its restriction, its basis, and its vector's place in a launch.

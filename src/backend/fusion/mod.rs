@@ -5,6 +5,7 @@ mod describe;
 mod gen_faults;
 pub mod qfunctions;
 pub mod restrictions;
+mod twin;
 
 use std::sync::Arc;
 
@@ -17,6 +18,7 @@ use crate::host::{Host, Memory};
 use crate::jit::Jit;
 use crate::log;
 use crate::operator::Sums;
+use crate::report::settings::is_stock_run;
 use crate::settings::{self, Operators};
 
 /// What the operators of one Ceed share.
@@ -53,7 +55,7 @@ impl Fuser {
 
     fn if_wanted(host: &'static Host, make: impl FnOnce() -> Result<Self>) -> Option<Self> {
         let operators = settings::operators();
-        if operators == Operators::Off {
+        if operators == Operators::Off || is_stock_run() {
             return None;
         }
         let fuser = host
