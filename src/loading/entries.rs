@@ -65,6 +65,13 @@ pub fn gen_init(vendor: Vendor) -> Option<InitFn> {
     TABLE.lock().vendors.iter().find(|&&(known, _)| known == vendor)?.1
 }
 
+/// Whether libCEED has backends for this vendor.
+pub fn is_built_for(vendor: Vendor) -> Result<bool> {
+    let only_with_vendor = ["CeedQFunctionSetCUDAUserFunction", "CeedQFunctionSetHIPUserFunction"][vendor as usize];
+    Ok(Located::get()?.address(only_with_vendor).is_some()
+        || TABLE.lock().vendors.iter().any(|&(known, _)| known == vendor))
+}
+
 /// Adds an entry, unless we hold the resource already.
 pub fn append(resource: Resource, init: InitFn, priority: u32) -> Result<()> {
     let (located, prefix) = (Located::get()?, resource.prefix());

@@ -3,12 +3,13 @@
 use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_int};
 
-use super::entries;
+use super::{entries, watching};
 use crate::backend::fusion::Fuser;
 use crate::backend::{self, Flavor, Resource, Started, Table, Vendor};
 use crate::callbacks::{bases, ceeds, fused_ceeds, guard};
 use crate::error::{Result, ensure};
 use crate::host::{Ceed, Counted, Host, InitFn, Owned, RawCeed};
+use crate::report::settings::is_stock_run;
 
 thread_local! {
     static IS_REQUESTED: Cell<bool> = const { Cell::new(false) };
@@ -58,6 +59,10 @@ pub fn for_resource(resource: Resource) -> InitFn {
 /// gen's own init, run so that the shared Ceed it asks for is stock's. We then take over its operators' applies.
 pub fn for_gen(vendor: Vendor) -> InitFn {
     unsafe extern "C-unwind" fn init<const VENDOR: usize>(request: *const c_char, raw: RawCeed) -> c_int {
+        // SAFETY: the arguments are libCEED's.
+        unsafe { watching::around_init(request, || start_gen::<VENDOR>(request, raw), || raw) }
+    }
+    unsafe fn start_gen<const VENDOR: usize>(request: *const c_char, raw: RawCeed) -> c_int {
         let (vendor, stock_request) = (Vendor::ALL[VENDOR], StockRequest::new());
         // SAFETY: the arguments are libCEED's, for this very init. The request is a C string, and the Ceed is live.
         unsafe {
@@ -85,6 +90,15 @@ pub fn fuse_gen(ceed: Ceed, vendor: Vendor, request: &str) -> Result<()> {
 /// # Safety
 /// The arguments must be those that libCEED gives an init.
 pub unsafe fn start(request: *const c_char, raw: RawCeed, choose: impl FnOnce(&str) -> Result<Resource>) -> c_int {
+    // SAFETY: the contract is the same.
+    unsafe { watching::around_init(request, || start_unwatched(request, raw, choose), || raw) }
+}
+
+unsafe fn start_unwatched(
+    request: *const c_char,
+    raw: RawCeed,
+    choose: impl FnOnce(&str) -> Result<Resource>,
+) -> c_int {
     let mut stock_init = None;
     // SAFETY: the request is a C string, and the Ceed is new. It outlives its own data, and every
     // callback has the type that libCEED expects under its name.
@@ -94,6 +108,9 @@ pub unsafe fn start(request: *const c_char, raw: RawCeed, choose: impl FnOnce(&s
             ensure!(!request.is_null() && raw != RawCeed::NULL, Incompatible, "an init needs a resource and a Ceed");
             let (ceed, request) = (Ceed::from_raw(Host::get()?, raw), CStr::from_ptr(request).to_string_lossy());
             let resource = choose(&request)?;
+            if is_stock_run() {
+                return watching::start_as_stock(ceed, resource);
+            }
             stock_init = displaced_init_to_use(ceed.host, resource)?;
             if stock_init.is_none() {
                 let Started { data, creates_bases, reference } = backend::start(ceed, resource, &request, &HostTable)?;

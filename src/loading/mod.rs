@@ -14,3 +14,4 @@ pub mod registry;
 mod trampoline;
 #[cfg(not(feature = "static"))]
 mod unhooked;
+mod watching;

@@ -6,12 +6,14 @@
 
 use std::ffi::CStr;
 
+pub use super::entries::is_built_for;
 use super::entries::{Entries, TABLE, warn_stock_stays};
 use super::inits;
 use crate::backend::{Resource, Vendor, check_vendor};
 use crate::error::{Result, ensure};
 use crate::host::{Host, InitFn, Located, check};
 use crate::process::Global;
+use crate::report::settings::is_stock_run;
 use crate::{log, settings};
 
 /// The priority of a backend that libCEED was built without.
@@ -35,7 +37,7 @@ pub fn intercept(prefix: &CStr, init: Option<InitFn>, priority: u32) -> Result<(
         } else {
             table.appended += 1
         }
-        host.as_ref().ok().and_then(|host| table.swap(host, &name, init, priority))
+        host.as_ref().ok().filter(|_| !is_stock_run()).and_then(|host| table.swap(host, &name, init, priority))
     };
     let (init, priority) = swapped.map_or((init, priority), |(init, priority)| (Some(init), priority));
     // SAFETY: libCEED copies the prefix.
@@ -120,7 +122,7 @@ pub fn add(resource: Resource) -> Result<()> {
     host.passes_self_test()?;
     match resource {
         // Like libCEED's own functions, ours may be called for any vendor. Slots are too few to waste.
-        Resource::Gpu(vendor, _) if !is_built_for(vendor)? => Ok(()),
+        Resource::Gpu(vendor, _) if is_stock_run() || !is_built_for(vendor)? => Ok(()),
         // Stock may be ahead of us in the table, and would win a tie.
         Resource::Gpu(vendor, _) => check_vendor(host, vendor).and_then(|()| append(resource, resource.priority() - 1)),
         Resource::Emulator => append(resource, resource.priority()),
@@ -135,13 +137,6 @@ pub fn is_disabled() -> bool {
         log::info("FERROCEED_DISABLE is on, so libCEED's own backends stay in place");
     }
     settings::is_disabled()
-}
-
-/// Whether libCEED has backends for this vendor.
-pub fn is_built_for(vendor: Vendor) -> Result<bool> {
-    let only_with_vendor = ["CeedQFunctionSetCUDAUserFunction", "CeedQFunctionSetHIPUserFunction"][vendor as usize];
-    Ok(Located::get()?.address(only_with_vendor).is_some()
-        || TABLE.lock().vendors.iter().any(|&(known, _)| known == vendor))
 }
 
 /// The vendor that libCEED was built for. Its magma backend has only one.
