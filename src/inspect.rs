@@ -15,7 +15,9 @@ pub use crate::library::{Library, address};
 pub use crate::loading::entries::STOCK_STAYS as LANDMARK;
 use crate::loading::registry;
 pub use crate::log::warn;
+pub use crate::mpi::rank;
 use crate::precision::Precision;
+pub use crate::report::{format, literal, settings, text};
 pub use crate::settings::{cache_folder, is_disabled, mistakes};
 
 /// The libCEED in this process.
@@ -60,10 +62,16 @@ pub fn host() -> Result<HostFacts> {
     })
 }
 
-/// The resources that we take from a libCEED with these vendors, and then the one that we add.
+/// The resources that we take from a libCEED with these vendors, those whose operators we fuse, and the one that we add.
 pub fn resources(vendors: &[Vendor]) -> Vec<String> {
     let is_built = |resource: &Resource| matches!(resource, Resource::Gpu(vendor, _) if vendors.contains(vendor));
-    Resource::displaced().filter(is_built).chain([Resource::Emulator]).map(Resource::prefix).collect()
+    let (taken, fused) = (Resource::displaced().filter(is_built), vendors.iter().map(|vendor| vendor.prefix("gen")));
+    taken.map(Resource::prefix).chain(fused).chain([Resource::Emulator.prefix()]).collect()
+}
+
+/// Whether the user's settings let operators be fused.
+pub fn fuses() -> bool {
+    crate::settings::operators() != crate::settings::Operators::Off
 }
 
 /// One vendor's part of the machine.

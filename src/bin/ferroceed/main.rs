@@ -4,9 +4,12 @@ mod arguments;
 mod binary;
 mod bundle;
 mod cache;
+mod columns;
+mod compare;
 mod doctor;
 mod output;
 mod preload;
+mod report;
 mod run;
 
 use std::process::ExitCode;
@@ -21,7 +24,11 @@ fn main() -> ExitCode {
         Ok(Request::Version) => {
             output::print(concat!("ferroceed ", env!("CARGO_PKG_VERSION"), "\n"), ExitCode::SUCCESS)
         }
-        Ok(Request::Run { library, program, arguments }) => run::run(library, &program, &arguments),
+        Ok(Request::Run { library, report, program, arguments }) => {
+            run::run(library, report.as_deref(), &program, &arguments)
+        }
+        Ok(Request::Compare(options)) => compare::run(&options),
+        Ok(Request::Report { files, json }) => report::run(&files, json),
         Ok(Request::Doctor(options)) => doctor::run(&options),
         Ok(Request::Probe { question, libraries }) => doctor::probe::answer(&question, &libraries),
         Ok(Request::ShowCache { json }) => cache::show(json),

@@ -3,6 +3,8 @@
 use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 
+use ferroceed::inspect::text;
+pub use ferroceed::inspect::text::counted;
 use serde::Serialize;
 
 /// Gives `status` back, unless the text was lost.
@@ -15,28 +17,19 @@ pub fn print(text: &str, status: ExitCode) -> ExitCode {
 }
 
 pub fn print_json(value: &impl Serialize, status: ExitCode) -> ExitCode {
-    match serde_json::to_string_pretty(value) {
-        Ok(text) => print(&(in_ascii(&text) + "\n"), status),
+    match text::json(value) {
+        Ok(text) => print(&text, status),
         Err(error) => fail(&format!("cannot write JSON: {error}"), 1),
     }
 }
 
-/// serde_json leaves alone the controls from DEL on, and the marks that turn text round. Terminals obey them.
-fn in_ascii(json: &str) -> String {
-    let escape = |unit| match u8::try_from(unit) {
-        Ok(byte @ ..0x7f) => char::from(byte).to_string(),
-        _ => format!("\\u{unit:04x}"),
-    };
-    json.encode_utf16().map(escape).collect()
+/// On standard error.
+pub fn say(message: &str) {
+    // One write keeps MPI ranks from mixing their lines.
+    let _ = io::stderr().write_all(format!("ferroceed: {message}\n").as_bytes());
 }
 
 pub fn fail(why: &str, status: u8) -> ExitCode {
-    // One write keeps MPI ranks from mixing their lines.
-    let _ = io::stderr().write_all(format!("ferroceed: {why}\n").as_bytes());
+    say(why);
     ExitCode::from(status)
-}
-
-/// Such as "1 kernel" or "2 kernels".
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -72,6 +72,18 @@ pub fn for_apply(why: &str) -> &'static str {
     first_match(why, remedies).unwrap_or(REPORT_IT)
 }
 
+/// For an operator that was wrong, or was not fused.
+pub fn for_operator(why: &str) -> &'static str {
+    let remedies: &[(&[&str], _)] = &[
+        (&["FERROCEED_OPERATORS"], "unset it, unless you want only the bases"),
+        (
+            &["source file", "JiT file", "cannot read"],
+            "restore libCEED's include folder where libCEED was built to find it",
+        ),
+    ];
+    first_match(why, remedies).unwrap_or_else(|| for_apply(why))
+}
+
 /// For what the library said in applies that passed.
 pub fn for_warning(warning: &str) -> &'static str {
     if warning.starts_with("FERROCEED_") { "correct that variable, or unset it" } else { for_apply(warning) }

@@ -1,14 +1,15 @@
 //! Runs one step in a process of its own, so that a crash or a hang is a result like any other.
 
-use std::ffi::CStr;
 use std::fs::File;
 use std::io::{self, Read, Seek};
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::process::{Command, ExitStatus, Stdio};
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use rustix::fs::{MemfdFlags, memfd_create};
 use rustix::process::{self, Pid, Resource, Rlimit, Signal};
+
+use crate::run::describe;
 
 /// How much of a step's output is kept, from its end.
 const KEPT_BYTES: u64 = 1 << 20;
@@ -56,17 +57,6 @@ fn run(command: &mut Command, timeout: Duration) -> io::Result<Ended> {
         std::thread::sleep(Duration::from_millis(5));
     };
     Ok(Ended { stdout: read_end(stdout)?, stderr: String::from_utf8_lossy(&read_end(stderr)?).into_owned(), failure })
-}
-
-fn describe(status: ExitStatus) -> Option<String> {
-    match status.signal() {
-        Some(signal) => {
-            // SAFETY: the string stays valid until the next call, and this command has one thread.
-            let name = unsafe { CStr::from_ptr(libc::strsignal(signal)) }.to_string_lossy();
-            Some(format!("crashed with signal {signal} ({name})"))
-        }
-        None => status.code().filter(|&code| code != 0).map(|code| format!("exited with status {code}")),
-    }
 }
 
 fn read_end(mut file: File) -> io::Result<Vec<u8>> {

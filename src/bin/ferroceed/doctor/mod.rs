@@ -1,10 +1,13 @@
 //! `ferroceed doctor`: the steps of the examination, and what each result means.
 
 mod advice;
+mod calls;
 mod child;
+mod operator;
 pub mod probe;
 mod python;
 mod report;
+mod speed;
 mod target;
 mod text;
 mod trial;
@@ -16,8 +19,9 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use ferroceed::inspect::{self, Vendor};
+use operator::OperatorTrial;
 use probe::{Asker, Question};
-use report::{Apply, Compiler, Finding, Gpus, Outcome, Report, Severity, Verdict};
+use report::{Apply, Compiler, Finding, Gpus, Outcome, Report, Severity, Speed, Verdict};
 use trial::Trial;
 
 use crate::{cache, output, preload};
@@ -53,6 +57,7 @@ fn examine(options: &Options) -> Report {
         cache: cache::Summary::read(),
         applies: Vec::new(),
         findings: Vec::new(),
+        speed: Speed::default(),
         verdict: Verdict::Unchecked,
     };
     if let Err(why) = &library {
@@ -80,6 +85,7 @@ fn examine(options: &Options) -> Report {
             report.examine_resource(&asker, library.as_deref().ok(), resource, is_named);
         }
     }
+    report.speed = Speed::of(&report);
     report.verdict = if report.findings.iter().any(|finding| finding.severity == Severity::Problem) {
         Verdict::Broken
     } else if report.has_a_pass() {
@@ -171,16 +177,47 @@ impl Report {
             Some(_) if Vendor::ALL.into_iter().zip(&self.devices).any(lacks_device) => Err("there is no device"),
             Some(library) => Ok(library),
         };
-        let (outcome, log) = match library {
-            Err(reason) => (Outcome::Skipped { reason: reason.into() }, Vec::new()),
-            Ok(library) => {
-                let reply = asker.ask(&Question::Apply(resource.clone()), Some(library));
-                // The emulator comes last. Nodes with a GPU often have no C++ compiler, and need none.
-                let is_needed = is_named || resource.starts_with("/gpu/") || !self.has_a_pass();
-                (self.judge(&resource, reply.answer, &reply.log, is_needed), reply.log)
+        let outcome = library
+            .map_or_else(|reason| Outcome::Skipped { reason: reason.into() }, |_| Outcome::Passed(Trial::default()));
+        let mut apply = Apply { resource, outcome, operator: None, log: Vec::new() };
+        // The emulator comes last. Nodes with a GPU often have no C++ compiler, and need none.
+        let is_needed = is_named || apply.resource.starts_with("/gpu/") || !self.has_a_pass();
+        // gen's bases are stock's.
+        if let (Ok(library), false) = (library, is_gen(&apply.resource)) {
+            let reply = asker.ask(&Question::Apply(apply.resource.clone()), Some(library));
+            (apply.outcome, apply.log) = (self.judge(&apply.resource, reply.answer, &reply.log, is_needed), reply.log);
+        }
+        if let (Ok(library), Outcome::Passed(_)) = (library, &apply.outcome) {
+            self.examine_operator(asker, library, &mut apply, is_needed);
+        }
+        self.applies.push(apply);
+    }
+
+    /// Only wrong values are a problem. An operator that is not fused is left to stock, and is no slower for it.
+    fn examine_operator(&mut self, asker: &Asker, library: &Path, apply: &mut Apply, is_needed: bool) {
+        let (resource, mut trial) = (&apply.resource, OperatorTrial::default());
+        let reply = asker.ask::<Option<f64>>(&Question::Operator(resource.clone()), Some(library));
+        let said = reply.log.iter().find_map(|line| line.split_once("fused: ")).map(|(_, why)| why);
+        match reply.answer {
+            Ok(error @ Some(_)) => (trial.fused, trial.error) = (true, error),
+            Ok(None) if inspect::fuses() => trial.reason = Some(said.unwrap_or("libCEED applied it").into()),
+            Ok(None) => trial.reason = Some("FERROCEED_OPERATORS is off".into()),
+            Err(why) => trial.reason = Some(why),
+        }
+        if let Some(reason) = trial.reason.clone() {
+            let is_wrong = reason.starts_with(calls::WRONG_VALUES);
+            let severity = if is_wrong && is_needed { Severity::Problem } else { Severity::Warning };
+            let what =
+                if is_wrong { format!("{resource}: {reason}") } else { format!("an operator was not fused: {reason}") };
+            self.note(Finding { severity, what, remedy: advice::for_operator(&reason) });
+            if is_wrong {
+                apply.outcome = Outcome::Failed { reason };
+            } else if is_gen(resource) {
+                apply.outcome = Outcome::Skipped { reason: "the operator was not fused".into() };
             }
-        };
-        self.applies.push(Apply { resource, outcome, log });
+        }
+        apply.operator = Some(trial);
+        apply.log.extend(reply.log);
     }
 
     fn judge(&mut self, resource: &str, trial: Result<Trial, String>, log: &[String], is_needed: bool) -> Outcome {
@@ -217,6 +254,10 @@ fn load_host(asker: Asker) -> Result<(report::Host, Asker), Finding> {
             Err(Finding::problem(format!("cannot use {libceed:?}: {why}"), advice::for_host(&why)))
         }
     }
+}
+
+fn is_gen(resource: &str) -> bool {
+    Vendor::ALL.iter().any(|vendor| resource.split(':').next() == Some(&vendor.prefix("gen")))
 }
 
 fn is_ours(resource: &str) -> bool {

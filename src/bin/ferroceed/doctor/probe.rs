@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::time::Duration;
 
-use ferroceed::inspect::{self, Library, Vendor};
+use ferroceed::inspect::{self, Library, Vendor, settings};
 use itertools::Itertools;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::report::{Compiler, Gpus, Host};
-use super::{child, trial};
+use super::{child, operator, trial};
 use crate::{output, preload};
 
 /// The subcommand, which is not for users.
@@ -27,6 +27,8 @@ pub enum Question {
     EmulatorCompiler,
     /// For a resource.
     Apply(String),
+    /// For a resource.
+    Operator(String),
 }
 
 pub struct Reply<T> {
@@ -50,9 +52,17 @@ impl Asker {
         command.envs([("FERROCEED_CACHE_DIR", "off"), ("FERROCEED_SHARED_CACHE", "off")]);
         command.envs([("FERROCEED_LOG", "info"), ("CEED_ERROR_HANDLER", "exit")]);
         command.envs(preloaded.map(|library| ("LD_PRELOAD", preload::list_with(library))));
+        // The user's report and checks are for the user's program.
+        command
+            .env_remove(settings::REPORT)
+            .env_remove(settings::VERIFY)
+            .env_remove(settings::EXPECTS_SERVICE)
+            .env_remove(settings::STOCK);
         let ended = child::supervise(&mut command, self.timeout);
 
-        let log: Vec<_> = ended.stderr.lines().map(str::to_owned).collect();
+        // As under `srun`.
+        let rank = inspect::rank().map(|rank| rank.label()).unwrap_or_default();
+        let log: Vec<_> = ended.stderr.lines().map(|line| line.replacen(&rank, "", 1)).collect();
         let stdout = String::from_utf8_lossy(&ended.stdout);
         let answer = stdout.lines().find_map(|line| serde_json::from_str(line.strip_prefix(ANSWER)?).ok());
         let answer = match (answer, ended.failure) {
@@ -90,6 +100,7 @@ pub fn answer(question: &Question, libraries: &[PathBuf]) -> ExitCode {
             }
             Question::EmulatorCompiler => inspect::emulator_compiler().map_err(|error| error.to_string())?.into(),
             Question::Apply(resource) => serde_json::json!(trial::run(resource)?),
+            Question::Operator(resource) => serde_json::json!(operator::run(resource)?),
         })
     });
     output::print(&format!("\n{ANSWER}{}\n", serde_json::json!(answer)), ExitCode::SUCCESS)

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::operator::OperatorTrial;
 use super::trial::Trial;
 use crate::cache;
 
@@ -20,6 +21,7 @@ pub struct Report {
     pub cache: cache::Summary,
     pub applies: Vec<Apply>,
     pub findings: Vec<Finding>,
+    pub speed: Speed,
     pub verdict: Verdict,
 }
 
@@ -64,6 +66,8 @@ pub struct Apply {
     pub resource: String,
     #[serde(flatten)]
     pub outcome: Outcome,
+    /// It is tried once the bases have passed.
+    pub operator: Option<OperatorTrial>,
     pub log: Vec<String>,
 }
 
@@ -73,6 +77,14 @@ pub enum Outcome {
     Passed(Trial),
     Failed { reason: String },
     Skipped { reason: String },
+}
+
+#[derive(Default, Serialize)]
+pub struct Speed {
+    /// Unknown if there was no libCEED to try.
+    pub faster: Option<bool>,
+    /// What will be, or why nothing will.
+    pub detail: String,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Serialize)]

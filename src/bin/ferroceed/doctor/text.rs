@@ -2,7 +2,10 @@
 
 use std::fmt::{self, Formatter};
 
+use itertools::Itertools;
+
 use super::report::{Host, Outcome, Report, Severity, Verdict};
+use super::trial::Trial;
 use crate::output::counted;
 
 impl fmt::Display for Report {
@@ -15,6 +18,8 @@ impl fmt::Display for Report {
         section(out, "Cache", self.cache.to_string().lines().map(String::from))?;
         section(out, "Settings", self.environment.iter().map(|(name, value)| format!("{name}={value}")))?;
         section(out, "Applies", self.apply_lines())?;
+        let answer = self.speed.faster.map_or("unknown", |faster| if faster { "yes" } else { "no" });
+        section(out, "Faster", [format!("{answer}: {}", self.speed.detail)])?;
         for finding in &self.findings {
             let label = match finding.severity {
                 Severity::Problem => "PROBLEM",
@@ -25,7 +30,13 @@ impl fmt::Display for Report {
         }
         let problems = self.findings.iter().filter(|finding| finding.severity == Severity::Problem).count();
         match self.verdict {
-            Verdict::Ready => writeln!(out, "\nReady. Start your program with `ferroceed run -- PROGRAM ...`."),
+            Verdict::Ready if self.speed.faster == Some(false) => {
+                writeln!(out, "\nReady to try, but NOTHING WILL BE FASTER: {}.", self.speed.detail)
+            }
+            Verdict::Ready => writeln!(
+                out,
+                "\nReady. Start your program with `ferroceed run -- PROGRAM ...`; `ferroceed compare` measures the gain."
+            ),
             Verdict::Broken => writeln!(out, "\nFound {}.", counted(problems as u64, "problem")),
             Verdict::Unchecked => writeln!(out, "\nNo apply could be tried."),
         }
@@ -77,8 +88,14 @@ impl Report {
         let width = self.applies.iter().map(|apply| apply.resource.len()).max().unwrap_or(0);
         let lines = self.applies.iter().map(|apply| {
             let outcome = match &apply.outcome {
-                Outcome::Passed(trial) => {
-                    format!("passed: ferroceed served {} of {}, error {:.1e}", trial.served, trial.applies, trial.error)
+                Outcome::Passed(Trial { applies, served, error }) => {
+                    let bases =
+                        (*applies > 0).then(|| format!("ferroceed served {served} of {applies}, error {error:.1e}"));
+                    let operator = match apply.operator.as_ref().and_then(|operator| operator.error) {
+                        Some(error) => format!("fused an operator, error {error:.1e}"),
+                        None => "fused no operator".into(),
+                    };
+                    format!("passed: {}", bases.into_iter().chain([operator]).join("; "))
                 }
                 Outcome::Failed { .. } => "FAILED".into(),
                 Outcome::Skipped { reason } => format!("skipped: {reason}"),
