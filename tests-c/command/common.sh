@@ -6,7 +6,7 @@ ferroceed=$(realpath "$1")
 library=$(dirname "$ferroceed")/libferroceed.so
 scratch=$(realpath "$(mktemp -d)")
 trap 'rm -rf "$scratch"' EXIT
-unset LD_PRELOAD CEED_DIR FERROCEED_SHARED_CACHE
+unset LD_PRELOAD CEED_DIR FERROCEED_SHARED_CACHE FERROCEED_REPORT FERROCEED_VERIFY FERROCEED_OPERATORS
 export FERROCEED_CACHE_DIR="$scratch/cache" XDG_DATA_HOME="$scratch/data"
 
 # Usage: check NAME STATUS PATTERN COMMAND...
@@ -16,6 +16,12 @@ check() {
   shift 3
   output=$("$@" 2>&1)
   report_match "$name" "$? $output" "$status $pattern"
+}
+
+# Usage: holds NAME FILE EXPRESSION EXPECTED
+# The expression is Python's, and its variables are the keys of the JSON in the file.
+holds() {
+  report "$1" "$(python3 -c 'import json, sys; print(eval(sys.argv[1], json.load(sys.stdin)))' "$3" <"$2" 2>&1)" "$4"
 }
 
 # Usage: install_in PREFIX FOLDER NAME

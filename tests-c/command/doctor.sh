@@ -20,13 +20,15 @@ field() {
 }
 passes="/cpu/self/ferroceed  passed: ferroceed served 3 of 3"
 
-check "a program" 0 "*$libceed/lib/libceed.so*0.12.0, a tested version; scalars: double*$passes*no GPU backends*Ready*" \
+check "a program" 0 "*$libceed/lib/libceed.so*0.12.0, a tested version; scalars: double*$passes*\
+fused an operator*Faster     no: this libCEED has no GPU backends*Ready to try, but NOTHING WILL BE FASTER*" \
   doctor "$programs/shared"
 check "the doctor leaves no cache" 1 "" test -e "$FERROCEED_CACHE_DIR"
 check "single precision" 0 "*scalars: float*$passes*" doctor "$build/libceed-f32-cpu/lib/libceed.so"
-check "the interface of 1.0, in JSON" 0 "('ready', False, True, True, 'passed', 3, True)" \
+check "the interface of 1.0, in JSON" 0 "('ready', False, True, True, 'passed', 3, True, True, False)" \
   field '(verdict, host["is_tested"], host["has_apply_add"], host["counts_references"], applies[0]["outcome"],
-    applies[0]["served"], 0 < applies[0]["error"] < 1e-14)' doctor "$build/libceed-layer"
+    applies[0]["served"], 0 < applies[0]["error"] < 1e-14, applies[0]["operator"]["fused"], speed["faster"])' \
+  doctor "$build/libceed-layer"
 check "a newer libCEED" 0 "*$passes*Warning: libCEED 1.0.0 *is newer than any*" with LAYER_RELEASE=1 "$build/libceed-layer"
 check "an unknown variable, even with no libCEED" 3 "*Warning: FERROCEED_CACHEDIR *nearest is FERROCEED_CACHE_DIR*" \
   with FERROCEED_CACHEDIR=x env
@@ -69,6 +71,11 @@ check "a wrong timeout" 2 "*expected a positive number of seconds*" doctor --tim
 check "stock's right answers do not pass" 1 "*/cpu/self/ref/serial  FAILED*not a resource that ferroceed takes*" \
   doctor --resource /cpu/self/ref/serial "$libceed"
 check "FERROCEED_DISABLE" 1 "*skipped: FERROCEED_DISABLE is on*PROBLEM: *unset it*" with FERROCEED_DISABLE=1 "$libceed"
+check "FERROCEED_OPERATORS=off is a warning, also on a rank" 0 "*$passes*fused no operator*Warning: *OPERATORS is off*unset it*" \
+  env PMI_RANK=1 FERROCEED_OPERATORS=off FERROCEED_REPORT="$scratch/report" "$ferroceed" doctor "$libceed"
+check "the doctor leaves no report" 1 "" test -e "$scratch/report.1"
+check "a fused operator that is wrong" 1 "*FAILED*PROBLEM: *wrong values: a fused mass operator is off by 1.0e-9*" \
+  env REAL_CXX="${CXX:-c++}" CXX="$PWD/tests-c/stand_ins/spoiling-c++.sh" FACTOR=1.000000001 "$ferroceed" doctor "$libceed"
 check "no C++ compiler" 1 "*emulator: none*FAILED*cannot run \`absent\`*name one in CXX*" with CXX=absent "$libceed"
 check "no temporary folder" 1 "*FAILED*set TMPDIR*" with TMPDIR="$scratch/absent" "$libceed"
 mkdir -m 777 "$scratch/open"
@@ -104,7 +111,7 @@ check "devices and their compiler" 0 "*cuda 0: *(sm_90)*cuda 1: *cuda driver: $c
   env LD_LIBRARY_PATH="$cuda" LD_PRELOAD="$cuda/libnvrtc.so.0" "$ferroceed" doctor "$libceed"
 # This libCEED claims both vendors.
 export LD_LIBRARY_PATH="$programs/driver"
-check "a driver that crashes" 1 "*/gpu/cuda/shared *skipped*$passes*PROBLEM: no cuda device: *signal 11*nvidia-smi*" \
+check "a driver that crashes" 1 "*/gpu/cuda/shared *skipped*$passes*Faster     no: this machine has no GPU*PROBLEM: no cuda device: *signal 11*nvidia-smi*" \
   with FAULT=crash "$build/loading/libceed-crowded.so"
 check "one that hangs, and is not needed" 3 "*Warning: no cuda device: *did not end within 2s*" \
   with FAULT=hang --timeout 2 env

@@ -10,7 +10,8 @@ on_shared() { env "$@" "$ferroceed" doctor --resource /gpu/hip/shared "$stand_in
 served="passed: ferroceed served 3 of 3"
 
 check "every name passes, and a GPU needs no emulator" 0 \
-  "*GPU backends: hip*hip 1: gfx1100*/shared *$served*/magma *$served*/det *$served*ferroceed  FAILED*Warning: *CXX*Ready*" \
+  "*GPU backends: hip*hip 1: gfx1100*/shared *$served*/magma *$served*/det *$served*/gen *passed: fused an operator*\
+ferroceed  FAILED*Faster     yes: operators are fused on /gpu/hip/shared*/gen?*Warning: *CXX*Ready. *" \
   env CXX=absent "$ferroceed" doctor "$stand_in"
 LD_PRELOAD=$stand_in/lib/libceed.so "$ferroceed" run -- "$3" /gpu/hip/shared >/dev/null
 check "the cache lists a GPU's kernel" 0 "*  ferroceed_*  gfx90a*  hipRTC [0-9].[0-9]  *" "$ferroceed" cache list

@@ -16,7 +16,7 @@ bytes=$(printf '\377')
 report "arguments pass as they are" "$("$ferroceed" run printf '<%s>' -- --help '' 'a  $b' "$bytes")" \
   "<--><--help><><a  \$b><$bytes>"
 report "so does the input" "$(echo text | run cat)" text
-report "the environment changes in one variable" "$(run env | grep -v '^LD_PRELOAD=\|^_=' | sort)" \
+report "the environment changes in two variables" "$(run env | grep -v '^LD_PRELOAD=\|^FERROCEED_INTERNAL_RUN=\|^_=' | sort)" \
   "$(env | grep -v '^_=' | sort)"
 check "an earlier preload stays first" 0 "libm.so.6:libdl.so.2:*/libferroceed.so*" \
   env LD_PRELOAD='libm.so.6 libdl.so.2' "$ferroceed" run -- printenv LD_PRELOAD
@@ -41,7 +41,7 @@ check "one whose interpreter is missing" 127 '*; the file is there, so its inter
 check "one that cannot be run" 126 'ferroceed: cannot run "./Cargo.toml": Permission denied*' run ./Cargo.toml
 check "no program" 2 "ferroceed: run needs a program;*" run
 check "an unknown command" 2 'ferroceed: there is no command "walk";*' "$ferroceed" walk
-check "help" 0 "*ferroceed run*ferroceed doctor*ferroceed cache*" "$ferroceed" --help
+check "help" 0 "*ferroceed run*ferroceed compare*ferroceed report*ferroceed doctor*ferroceed cache*" "$ferroceed" --help
 check "the version" 0 "ferroceed $(sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)" "$ferroceed" --version
 
 serial=/cpu/self/ref/serial
