@@ -40,10 +40,7 @@ impl Case {
         let (random, is_dense) = (&mut self.random, self.bases == Bases::Dense);
         let comps = random.choice([1, 1, 2, 3]).unwrap();
         if self.bases == Bases::Hexahedra && random.u8(..5) > 0 {
-            let (space, degree) = (
-                random.choice([Space::H1, Space::Hdiv, Space::Hcurl, Space::Hcurl]).unwrap(),
-                random.usize(2..=q.min(3)),
-            );
+            let (space, degree) = (random.choice([Space::Hdiv, Space::Hcurl]).unwrap(), random.usize(2..=q.min(3)));
             return Arc::new(dense_hexahedron(random, space, precision, comps.min(2), degree, q));
         }
         if is_dense || self.bases == Bases::Mixed && random.bool() {

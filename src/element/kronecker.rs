@@ -1,5 +1,5 @@
-//! Finds the 1D factors of a hexahedron that was given as dense matrices, as H(curl) and H(div) ones must
-//! be. Applying those costs O(p^4), and the matrices O(p^6).
+//! Finds the 1D factors of an H(curl) or H(div) hexahedron, which libCEED is given as dense matrices.
+//! Applying those costs O(p^4), and the matrices O(p^6).
 
 use itertools::{Itertools, iproduct};
 
@@ -42,9 +42,8 @@ struct Product {
 /// Where the slope of one part along an axis goes in the derivative, and with what sign.
 fn slope_target(space: Space, part: usize, axis: usize) -> Option<(usize, f64)> {
     match space {
-        Space::Tensor | Space::H1 => Some((axis, 1.0)),
         Space::Hdiv => (axis == part).then_some((0, 1.0)),
-        Space::Hcurl => (axis != part).then(|| (3 - axis - part, if (axis + 1) % 3 == part { 1.0 } else { -1.0 })),
+        _ => (axis != part).then(|| (3 - axis - part, if (axis + 1) % 3 == part { 1.0 } else { -1.0 })),
     }
 }
 
@@ -53,7 +52,7 @@ impl Kronecker {
     pub fn of(basis: &Definition) -> Option<Self> {
         let q = (1..=basis.q).find(|q| q * q * q >= basis.q).filter(|q| q * q * q == basis.q)?;
         let matrices = (basis.interp.as_ref()?, basis.derivative.as_ref()?);
-        (basis.space != Space::Tensor && basis.dim == 3).then_some(())?;
+        (matches!(basis.space, Space::Hdiv | Space::Hcurl) && basis.dim == 3).then_some(())?;
         let mut functions = Vec::new();
         let products: Vec<_> =
             (0..basis.p).map(|node| split(basis.space, q, matrices, node, &mut functions)).collect::<Option<_>>()?;
@@ -63,12 +62,11 @@ impl Kronecker {
     }
 
     fn gives_back(&self, basis: &Definition, (interp, derivative): (&Matrix, &Matrix)) -> bool {
-        // An entry and its model are each a product of three factors, which were worked out from a line's worth of terms.
-        let (q, rounding) = (self.q, 8.0 * self.q.max(4) as f64 * basis.precision.epsilon());
+        // Each entry by itself, so that a zero stays one, and a huge value at one node spoils no other's points.
+        let (q, rounding) = (self.q, 32.0 * basis.precision.epsilon());
         let matches = |matrix: &Matrix, node: usize, model: &[f64]| {
-            let size = (0..matrix.rows()).map(|row| matrix.at(row, node).abs()).fold(0.0, f64::max);
-            size.is_finite()
-                && model.iter().enumerate().all(|(row, entry)| (matrix.at(row, node) - entry).abs() <= rounding * size)
+            let is_close = |(row, entry): (usize, &f64)| (matrix.at(row, node) - entry).abs() <= rounding * entry.abs();
+            model.iter().all(|entry| entry.is_finite()) && model.iter().enumerate().all(is_close)
         };
         self.blocks.iter().enumerate().all(|(part, block)| {
             let [nx, ny, _] = block.sizes();
@@ -119,17 +117,17 @@ fn split(
         (0..q).map(|i| factor * matrix.at(first + i * steps[axis], node) / peak).collect()
     };
     let mut product = Product { part, factors: [0; 3], scale: peak };
-    for axis in 0..3 {
+    for (axis, at) in at.into_iter().enumerate() {
         let values = line(interp, part, axis, 1.0);
         let is_multiple = |known: &Function| {
-            let own = known.values[at[axis]];
+            let own = known.values[at];
             values.iter().zip(&known.values).all(|(value, known)| (value * own - known).abs() < 1e-4)
         };
         let index = functions.iter().position(is_multiple).unwrap_or(functions.len());
         (index < most_functions).then_some(())?;
         functions.extend((index == functions.len()).then_some(Function { values, slopes: None }));
         let function = &mut functions[index];
-        let own = function.values[at[axis]];
+        let own = function.values[at];
         if let Some((target, sign)) = slope_target(space, part, axis) {
             function.slopes.get_or_insert_with(|| line(derivative, target, axis, sign * own));
         }

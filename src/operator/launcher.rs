@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::arguments::{Call, Head, Link};
 use super::description::{Description, View};
-use super::patches::Patches;
 use super::plan::{Plan, Work};
 use super::port::Port;
+use super::restriction::Merged;
 use super::schedule::Schedule;
 use super::sums::{self, Folds, OrderedSum, Zero};
 use crate::device::{Address, Buffer, Scratch};
@@ -49,7 +49,7 @@ pub struct Launcher {
     outputs: Vec<usize>,
     zero: Zero,
     scratch: Arc<Scratch>,
-    _patches: Vec<Arc<Patches>>,
+    _merged: Vec<Arc<Merged>>,
     _buffers: Vec<Box<dyn Buffer>>,
 }
 
@@ -80,11 +80,10 @@ impl Launcher {
         let mut links: Vec<_> = (ports.iter().zip(&plan.table_of_port))
             .map(|(port, table)| Link { table: table.map_or(0, |table| tables[table]), ..Link::new(&port.access()) })
             .collect();
-        let (merged, patches) = merge(ports, &plan, jit)?;
-        for (&port, patches) in plan.merging.iter().zip(&patches) {
-            let Link { orientations, table, .. } = links[port];
-            links[port] =
-                Link { orientations, table, patches: patches.table.address(), ..Link::new(&merged[port].access()) };
+        let (merged, lists) = merge(ports, &plan, jit)?;
+        for (&port, list) in plan.merging.iter().zip(&lists) {
+            let (Link { orientations, table, .. }, patches) = (links[port], list.patches.table.address());
+            links[port] = Link { orientations, table, patches, ..Link::new(&merged[port].access()) };
         }
         let ports = &merged;
         let mut tail = bytemuck::cast_slice::<_, u64>(&links).to_vec();
@@ -158,7 +157,7 @@ impl Launcher {
             outputs,
             zero,
             scratch,
-            _patches: patches,
+            _merged: lists,
             _buffers: buffers,
         })
     }
@@ -226,13 +225,13 @@ impl Launcher {
 }
 
 /// The ports as the vectors see them, and the tables of those that merge.
-fn merge(ports: &[Port], plan: &Plan, jit: &Jit) -> Result<(Vec<Port>, Vec<Arc<Patches>>)> {
+fn merge(ports: &[Port], plan: &Plan, jit: &Jit) -> Result<(Vec<Port>, Vec<Arc<Merged>>)> {
     let (mut merged, mut tables) = (ports.to_vec(), Vec::new());
     for &port in &plan.merging {
         let (Work::Elements(elems), Some(view)) = (plan.work, &ports[port].view) else { continue };
-        let patches = view.restriction.patches(elems, jit)?;
-        merged[port] = ports[port].merged(&patches.merged);
-        tables.push(patches);
+        let table = view.restriction.merged(elems, jit)?;
+        merged[port] = ports[port].merged(&table.list);
+        tables.push(table);
     }
     Ok((merged, tables))
 }

@@ -1,25 +1,21 @@
 //! The distinct nodes of each block's elements, for kernels/stages/patch.h.
 
-use std::sync::Arc;
-
-use super::restriction::{Extent, Orientation, Placement, Restriction};
-use crate::device::Buffer;
+use crate::device::{Buffer, Device};
 use crate::error::{Result, try_filled};
-use crate::jit::Jit;
 
 /// A term's place in its block has 16 bits.
 pub const MOST_TERMS: usize = u16::MAX as usize;
 
 pub struct Patches {
     pub table: Box<dyn Buffer>,
-    /// From the list of every block's nodes to the vector. Each is an element of one node.
-    pub merged: Arc<Restriction>,
-    _offsets: Box<dyn Buffer>,
+    /// Where each block's nodes lie in the vector, one block after another.
+    pub offsets: Box<dyn Buffer>,
+    pub num_nodes: usize,
 }
 
 impl Patches {
-    pub fn new(restriction: &Restriction, elems: usize, jit: &Jit) -> Result<Self> {
-        let (mut places, terms) = (restriction.places(jit.device())?, elems * restriction.size);
+    /// `places` has each element node's first component, and a block has `terms` of them.
+    pub fn new(mut places: Vec<u32>, terms: usize, device: &dyn Device) -> Result<Self> {
         let (count, blocks) = (places.len(), places.len().div_ceil(terms));
         // Two words say where the positions and the ends start.
         let (first_position, first_end) = (2 + blocks + 1, 2 + blocks + 1 + count.div_ceil(2));
@@ -50,14 +46,7 @@ impl Patches {
             starts[2 + block + 1] = num_nodes as u32;
         }
         table.truncate(first_end + (num_nodes + 1).div_ceil(2));
-        let (device, &Restriction { num_comp, length, .. }) = (jit.device(), restriction);
-        let offsets = device.upload(bytemuck::cast_slice(&places[..num_nodes]))?;
-        let (extent, placement) = (
-            Extent { num_elem: num_nodes, size: 1, num_comp, length },
-            Placement::Offsets(offsets.address(), restriction.comp_stride()),
-        );
-        // SAFETY: the offsets are kept beside the restriction.
-        let merged = Arc::new(unsafe { Restriction::new(extent, placement, Orientation::None, device)? });
-        Ok(Self { table: device.upload(bytemuck::cast_slice(&table))?, merged, _offsets: offsets })
+        let upload = |values: &[u32]| device.upload(bytemuck::cast_slice(values));
+        Ok(Self { table: upload(&table)?, offsets: upload(&places[..num_nodes])?, num_nodes })
     }
 }

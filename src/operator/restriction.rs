@@ -72,8 +72,15 @@ pub struct Restriction {
     /// At points: each mesh element's first point, and then their number.
     pub first_points: Option<Vec<i32>>,
     transpose: Once<Arc<Transpose>>,
-    /// For blocks of so many elements.
-    patches: Mutex<Vec<(usize, Arc<Patches>)>>,
+    merged: Mutex<Vec<Arc<Merged>>>,
+}
+
+/// A restriction as blocks of `elems` elements see it, once each has summed its own shared nodes.
+pub(super) struct Merged {
+    elems: usize,
+    pub patches: Patches,
+    /// From every block's nodes to the vector. Each is an element of one node.
+    pub list: Arc<Restriction>,
 }
 
 impl Restriction {
@@ -95,7 +102,7 @@ impl Restriction {
             orientation,
             first_points: None,
             transpose: Once::new(),
-            patches: Mutex::default(),
+            merged: Mutex::default(),
         };
         if restriction.num_nodes() == 0 {
             return Ok(restriction);
@@ -199,13 +206,18 @@ impl Restriction {
     }
 
     /// Its tables for blocks of `elems` elements that sum their own shared nodes.
-    pub(super) fn patches(&self, elems: usize, jit: &Jit) -> Result<Arc<Patches>> {
-        if let Some((_, patches)) = self.patches.lock().iter().find(|&&(own, _)| own == elems) {
-            return Ok(patches.clone());
+    pub(super) fn merged(&self, elems: usize, jit: &Jit) -> Result<Arc<Merged>> {
+        if let Some(known) = self.merged.lock().iter().find(|known| known.elems == elems) {
+            return Ok(known.clone());
         }
-        let patches = Arc::new(Patches::new(self, elems, jit)?);
-        self.patches.lock().push((elems, patches.clone()));
-        Ok(patches)
+        let patches = Patches::new(self.places(jit.device())?, elems * self.size, jit.device())?;
+        let extent = Extent { num_elem: patches.num_nodes, size: 1, num_comp: self.num_comp, length: self.length };
+        let placement = Placement::Offsets(patches.offsets.address(), self.comp_stride());
+        // SAFETY: the offsets are kept beside the restriction.
+        let list = Arc::new(unsafe { Self::new(extent, placement, Orientation::None, jit.device())? });
+        let merged = Arc::new(Merged { elems, patches, list });
+        self.merged.lock().push(merged.clone());
+        Ok(merged)
     }
 
     /// Whether no two values share a place.

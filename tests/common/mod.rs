@@ -87,16 +87,14 @@ pub fn dense_hexahedron(
 ) -> Definition {
     let (closed, open) = (gauss_like_basis(precision, 1, 1, degree + 1, q), lagrange_basis(precision, 1, 1, degree, q));
     let factor = |part: usize, axis: usize| {
-        if space != Space::H1 && (axis == part) == (space == Space::Hcurl) { &open } else { &closed }
+        if (axis == part) == (space == Space::Hcurl) { &open } else { &closed }
     };
     let of_part = |part| {
         itertools::iproduct!(0..factor(part, 0).p, 0..factor(part, 1).p, 0..factor(part, 2).p)
             .map(move |(x, y, z)| (part, [x, y, z]))
     };
-    let mut nodes: Vec<_> = (0..if space == Space::H1 { 1 } else { 3 })
-        .flat_map(of_part)
-        .map(|node| (node, if random.bool() { 1.0 } else { -1.0 }))
-        .collect();
+    let mut nodes: Vec<_> =
+        (0..3).flat_map(of_part).map(|node| (node, if random.bool() { 1.0 } else { -1.0 })).collect();
     random.shuffle(&mut nodes);
     let mut basis =
         random_basis(random, Definition::new(space, precision, 3, num_comp, nodes.len(), q * q * q).unwrap());
@@ -117,7 +115,6 @@ pub fn dense_hexahedron(
                 (row / basis.q, |part: usize, slope: usize| value(node, row % basis.q, part % 3, slope % 3));
             match mode {
                 Mode::Interp => value(node, row % basis.q, part, 3),
-                Mode::Grad => of(0, part),
                 Mode::Div => of(0, 0) + of(1, 1) + of(2, 2),
                 _ => of(part + 2, part + 1) - of(part + 1, part + 2),
             }

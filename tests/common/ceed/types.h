@@ -1,6 +1,10 @@
-// As much of libCEED's header of this name as the benchmark's QFunctions need. The tests define SCALAR.
+// As much of libCEED's header of this name as the benchmark's QFunctions need.
 #pragma once
 
+#ifndef SCALAR
+#define SCALAR double
+#endif
+
 typedef SCALAR CeedScalar;
-typedef int32_t CeedInt;
-typedef ptrdiff_t CeedSize;
+typedef int CeedInt;
+typedef long CeedSize;

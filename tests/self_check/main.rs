@@ -1,6 +1,8 @@
 //! The self-check, on an emulator that claims to be untried and compiles kernels with real faults in them.
 
+#[path = "../common/mod.rs"]
 mod common;
+mod operators;
 
 use std::sync::Arc;
 

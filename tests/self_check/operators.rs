@@ -1,0 +1,65 @@
+//! The same for fused operators. A barrier that is taken out also shows that the emulator finds races in them.
+
+use ferroceed::device::Limits;
+use ferroceed::device::emulator::Order;
+use ferroceed::error::{Error, Result};
+use ferroceed::operator::{self, QFunction, Sums};
+use ferroceed::precision::Precision;
+use ferroceed::qfunction::Dialect;
+
+use crate::common::operators::{Meshes, operator_of_row};
+use crate::{Fault, MFMA_LAYOUT, faulty_jit};
+
+const TENSOR: &str = "poisson,3,4,5,1,,apply,,rows";
+const DENSE: &str = "maxwell,3,20,14,1,,apply,,curve";
+const PATCHES: &str = "tet-elastic,3,10,4,3,,apply,,curve";
+const POINTS: &str = "mpm,3,2,2,3,8,apply,,first-met";
+
+/// The family of the kernel that would serve the operator.
+fn build(row: &str, is_proven: bool, faults: &[Fault]) -> Result<String> {
+    let mut meshes = Meshes::new(Limits::model("gfx90a", 2).unwrap(), Order::Forward);
+    let mut description = operator_of_row(row, &mut meshes, Sums::Ordered, Dialect::Hip, Precision::Double);
+    // There is no function behind it, so a check that called it would crash.
+    description.qfunction = QFunction::Host;
+    let (jit, record) = faulty_jit(is_proven, faults);
+    operator::build(&description, &jit)?;
+    Ok(record.lock().loaded.iter().rfind(|family| family.starts_with("Operator")).unwrap().clone())
+}
+
+fn assert_refused(row: &str, fault: Fault) {
+    let error = build(row, false, &[fault]).unwrap_err();
+    assert!(matches!(&error, Error::Compile(why) if why.contains("failed its self-check")), "{error}");
+}
+
+#[test]
+fn sound_kernels_pass() {
+    for (row, family) in [(TENSOR, "Tensor"), (DENSE, "Dense"), (PATCHES, "Dense"), (POINTS, "Points")] {
+        assert_eq!(build(row, false, &[]).unwrap(), format!("Operator{family}"));
+    }
+}
+
+#[test]
+fn a_wrong_mfma_layout_gives_way_to_plain_arithmetic() {
+    assert_eq!(build(DENSE, true, &[MFMA_LAYOUT]).unwrap(), "OperatorDense");
+    assert_eq!(build(DENSE, false, &[MFMA_LAYOUT]).unwrap(), "OperatorTensor");
+}
+
+#[test]
+fn one_missing_barrier_is_found() {
+    assert_refused(TENSOR, ("barrier();\n      contract<Ports, DONE + 1>", "contract<Ports, DONE + 1>"));
+    assert_refused(POINTS, ("if constexpr (Outputs::COUNT > 0) barrier();", ""));
+    for (row, barrier) in [
+        (DENSE, ("barrier();\n        Outputs::each", "Outputs::each")),
+        (PATCHES, ("barrier();\n    FERROCEED_UNROLL\n    for (int i = 0; i < AHEAD", "for (int i = 0; i < AHEAD")),
+    ] {
+        assert_eq!(build(row, false, &[barrier]).unwrap(), "OperatorTensor");
+    }
+}
+
+#[test]
+fn a_wrong_ordered_sum_is_found() {
+    assert_refused(
+        TENSOR,
+        ("first += GROUP) add_group(args, first, end,", "first += GROUP) add_group(args, first, end - 1,"),
+    );
+}
