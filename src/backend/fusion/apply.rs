@@ -6,7 +6,7 @@ use arrayvec::ArrayVec;
 use parking_lot::Mutex;
 
 use super::describe::{Holds, MOST_VECTORS, Setting, Wire, Wiring};
-use super::twin::{self, Checks};
+use super::stock_copy::{self, Checks};
 use super::{Fuser, gen_faults, qfunctions};
 use crate::error::{Error, Result, ensure, fusable};
 use crate::host::{Access, Memory, Operator, Owned, RawCeed, Vector};
@@ -196,7 +196,9 @@ impl FusedOperator {
             let Some(checks) = checks else { return launch() };
             let (fuser, adds) = (&self.fuser, write == Write::Add);
             // SAFETY: as for the launch, which has not borrowed the context yet.
-            unsafe { checks.around(&twin::Apply { fuser, operator, setting, wiring, arrays: &arrays, adds }, launch) }
+            unsafe {
+                checks.around(&stock_copy::Apply { fuser, operator, setting, wiring, arrays: &arrays, adds }, launch)
+            }
         })
     }
 

@@ -5,7 +5,7 @@ mod describe;
 mod gen_faults;
 pub mod qfunctions;
 pub mod restrictions;
-mod twin;
+mod stock_copy;
 
 use std::sync::Arc;
 

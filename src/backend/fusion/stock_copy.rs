@@ -20,10 +20,10 @@ use crate::report::{self, format::Kind};
 pub struct Checks {
     left: u64,
     /// Kept from one to the next, since stock compiles it.
-    twin: Option<Twin>,
+    copy: Option<StockCopy>,
 }
 
-struct Twin {
+struct StockCopy {
     qfunction: Owned<RawQFunction>,
     /// By the address of the original.
     bases: BTreeMap<usize, Owned<RawBasis>>,
@@ -43,7 +43,7 @@ pub struct Apply<'a> {
 impl Checks {
     pub fn if_wanted() -> Option<Box<Self>> {
         let left = report::verified_applies();
-        (left > 0).then(|| Box::new(Self { left, twin: None }))
+        (left > 0).then(|| Box::new(Self { left, copy: None }))
     }
 
     /// Runs `launch`, and checks what it gave if this is one of the first applies.
@@ -61,20 +61,20 @@ impl Checks {
         }
         self.left -= 1;
         // SAFETY: the contract is the same.
-        let begun = report::set_aside(|| unsafe { apply.begin(self.twin.take()) });
+        let begun = report::set_aside(|| unsafe { apply.begin(self.copy.take()) });
         launch()?;
         report::set_aside(|| {
             let kind = apply.kind();
-            let finished = begun.and_then(|(mut twin, mut context, before)| {
-                let (_muted, ceed, memory) = (apply.mute()?, twin.ceed.borrow().keep()?, apply.fuser.memory());
+            let finished = begun.and_then(|(mut copy, mut context, before)| {
+                let (_muted, ceed, memory) = (apply.mute()?, copy.ceed.borrow().keep()?, apply.fuser.memory());
                 let outputs = before.into_iter().map(|before| before.after(ceed.borrow(), memory)).collect();
                 ensure!(writing.is_alone(), Unsupported, "another thread added to its output meanwhile");
                 drop(writing);
                 // SAFETY: the caller vouches for the arrays.
-                verify::judge(&kind, ceed.borrow(), outputs, |nudge| unsafe { twin.apply(apply, &mut context, nudge) });
-                Ok(twin)
+                verify::judge(&kind, ceed.borrow(), outputs, |nudge| unsafe { copy.apply(apply, &mut context, nudge) });
+                Ok(copy)
             });
-            self.twin = finished.inspect_err(|why| verify::skip(&kind, why)).ok().filter(|_| self.left > 0);
+            self.copy = finished.inspect_err(|why| verify::skip(&kind, why)).ok().filter(|_| self.left > 0);
         });
         Ok(())
     }
@@ -96,10 +96,10 @@ impl Apply<'_> {
     }
 
     /// Saves what our kernel is about to change.
-    unsafe fn begin(&self, twin: Option<Twin>) -> Result<(Twin, SavedContext, Vec<Before>)> {
+    unsafe fn begin(&self, copy: Option<StockCopy>) -> Result<(StockCopy, SavedContext, Vec<Before>)> {
         let (_muted, memory) = (self.mute()?, self.fuser.memory());
-        let twin = twin.map_or_else(|| Twin::new(self), Ok)?;
-        let ceed = twin.ceed.borrow();
+        let copy = copy.map_or_else(|| StockCopy::new(self), Ok)?;
+        let ceed = copy.ceed.borrow();
         let save = || {
             let outputs = self.arrays[self.wiring.first_output..].iter();
             // SAFETY: the caller vouches for the arrays.
@@ -108,11 +108,11 @@ impl Apply<'_> {
             Ok((SavedContext::of(self.setting.qfunction.borrow(), memory, ceed)?, before.collect::<Result<_>>()?))
         };
         let (context, before) = save().map_err(|error| ceed.explain(error))?;
-        Ok((twin, context, before))
+        Ok((copy, context, before))
     }
 }
 
-impl Twin {
+impl StockCopy {
     fn new(apply: &Apply) -> Result<Self> {
         let (original, vendor) = (apply.setting.qfunction.borrow(), apply.fuser.vendor);
         if vendor.is_some() && apply.setting.is_at_points {
