@@ -7,12 +7,9 @@
 #define FERROCEED_NO_UNROLL
 
 #define FERROCEED_EXPORT extern "C" __attribute__((visibility("default")))
-#define FERROCEED_ENTRY(name, Kernel, threads, min_blocks)                           \
-  FERROCEED_EXPORT const unsigned long ferroceed_args_bytes = sizeof(Kernel::Args);  \
-  FERROCEED_EXPORT void name(ferroceed::Thread *thread, const Kernel::Args *args) { \
-    ferroceed::current = thread;                                                     \
-    Kernel::run(*args);                                                              \
-  }
+#define FERROCEED_ENTRY(name, Kernel, threads, min_blocks)                          \
+  FERROCEED_EXPORT const unsigned long ferroceed_args_bytes = sizeof(Kernel::Args); \
+  FERROCEED_EXPORT void name(const Kernel::Args *args) { Kernel::run(*args); }
 
 namespace ferroceed {
 
@@ -35,22 +32,23 @@ struct Thread {
   int (*call_host)(Thread *, const void *function, void *context, const void *in, const void *out);
 };
 
-static thread_local Thread *current;
-
-inline void wait(bool whole_block) {
-  Thread *thread = current;
-  thread->wait(thread, whole_block);
-  current = thread;
+// At the top of this fiber's stack. Mirrors src/device/emulator/stack.rs.
+inline Thread *current() {
+  constexpr unsigned long BYTES = 256 << 10, STAGGER_BYTES = 13 * 64, STAGGERS = 32, TOP_BYTES = 128;
+  const unsigned long stack = reinterpret_cast<unsigned long>(__builtin_frame_address(0)) / BYTES;
+  return *reinterpret_cast<Thread **>((stack + 1) * BYTES - TOP_BYTES - stack % STAGGERS * STAGGER_BYTES);
 }
 
-inline unsigned thread_id() { return current->id; }
-inline unsigned block_id() { return current->block; }
-inline unsigned num_blocks() { return current->num_blocks; }
+inline void wait(bool whole_block) { current()->wait(current(), whole_block); }
+
+inline unsigned thread_id() { return current()->id; }
+inline unsigned block_id() { return current()->block; }
+inline unsigned num_blocks() { return current()->num_blocks; }
 inline void barrier() { wait(true); }
 
 template <class Scalar>
 inline Scalar *shared_memory() {
-  return static_cast<Scalar *>(current->shared);
+  return static_cast<Scalar *>(current()->shared);
 }
 
 template <class Value>
@@ -75,7 +73,7 @@ inline void load_now(int) {}
 inline void prefetch(const void *, unsigned) {}
 
 // Calls a QFunction of the program's for one point, on the program's own stack.
-inline int call_host(const void *function, void *context, const void *in, const void *out) { return current->call_host(current, function, context, in, out); }
+inline int call_host(const void *function, void *context, const void *in, const void *out) { return current()->call_host(current(), function, context, in, out); }
 
 template <class Value>
 using Global = Value *;
@@ -96,17 +94,17 @@ inline void copy_async(Scalar *to, const Scalar *from) {
     values[i] = from[i];
     to[i] = static_cast<Scalar>(__builtin_nan(""));
   }
-  current->queue_copy(current, to, values, sizeof values);
+  current()->queue_copy(current(), to, values, sizeof values);
 }
-inline void commit_copies() { current->commit_copies(current); }
+inline void commit_copies() { current()->commit_copies(current()); }
 template <int PENDING>
 inline void wait_for_copies() {
-  current->land_copies(current, PENDING);
+  current()->land_copies(current(), PENDING);
 }
 
 // Two sets alternate, so a lane that runs ahead cannot overwrite what another has yet to read.
 inline const Operands *exchange(const Operands &mine) {
-  Operands *lanes = current->warp_operands + current->exchanges++ % 2 * WARP_SIZE;
+  Operands *lanes = current()->warp_operands + current()->exchanges++ % 2 * WARP_SIZE;
   lanes[thread_id() % WARP_SIZE] = mine;
   wait(false);
   return lanes;

@@ -4,6 +4,7 @@
 mod compiler;
 mod files;
 mod scheduler;
+mod stack;
 
 use std::cell::Cell;
 use std::ffi::c_void;

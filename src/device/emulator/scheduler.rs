@@ -7,10 +7,10 @@ use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::ffi::{c_int, c_void};
 
-use corosensei::stack::DefaultStack;
 use corosensei::{Coroutine, CoroutineResult, Yielder};
 
 use super::Memory;
+use super::stack::Stack;
 use crate::device::{Block, Buffer};
 use crate::error::{Error, Result, ensure};
 
@@ -26,7 +26,7 @@ pub enum Order {
     Shuffle,
 }
 
-pub(super) type Entry = unsafe extern "C" fn(*mut Thread, *const u8);
+pub(super) type Entry = unsafe extern "C" fn(*const u8);
 
 type Pointer = *const c_void;
 /// It takes a context, a number of points, and its inputs and outputs.
@@ -112,18 +112,17 @@ unsafe extern "C" fn call_host(
     unsafe { (*(*thread).yielder).on_parent_stack(|| function(context as _, 1, inputs as _, outputs as _)) }
 }
 
-type Fiber = Coroutine<(), Stop, (), DefaultStack>;
+type Fiber = Coroutine<(), Stop, (), Stack>;
 
 thread_local! {
     /// Mapping a stack costs more than most threads' work.
-    static SPARE_STACKS: RefCell<Vec<DefaultStack>> = const { RefCell::new(Vec::new()) };
+    static SPARE_STACKS: RefCell<Vec<Stack>> = const { RefCell::new(Vec::new()) };
 }
 
-fn take_stack() -> Result<DefaultStack> {
-    const STACK_BYTES: usize = 512 << 10;
+fn take_stack() -> Result<Stack> {
     let spare = SPARE_STACKS.try_with(|stacks| stacks.borrow_mut().pop()).ok().flatten();
     spare
-        .map_or_else(|| DefaultStack::new(STACK_BYTES), Ok)
+        .map_or_else(Stack::new, Ok)
         .map_err(|error| Error::OutOfMemory(format!("the emulator is out of memory for a stack: {error}")))
 }
 
@@ -175,7 +174,9 @@ pub(super) unsafe fn run(
         let shared = shared.address() as *mut u8;
         let mut fibers = Fibers(Vec::with_capacity(size.threads));
         for id in 0..size.threads {
-            fibers.0.push(Fiber::with_stack(take_stack()?, move |yielder, ()| {
+            let stack = take_stack()?;
+            let top = stack.top().cast::<*mut Thread>();
+            fibers.0.push(Fiber::with_stack(stack, move |yielder, ()| {
                 let mut thread = Thread {
                     id: id as u32,
                     block: block as u32,
@@ -193,7 +194,10 @@ pub(super) unsafe fn run(
                     commits: 0,
                 };
                 // SAFETY: the caller vouches for the arguments, and the buffers outlive the fibers.
-                unsafe { entry(&mut thread, args) }
+                unsafe {
+                    top.write(&raw mut thread);
+                    entry(args)
+                }
             }));
         }
         run_block(&mut fibers.0, warp_size, &mut turns)?;
