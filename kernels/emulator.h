@@ -15,40 +15,49 @@ namespace ferroceed {
 
 constexpr int WARP_SIZE = FERROCEED_WARP_SIZE;
 
-// What a lane shows to its warp during a shuffle or a matrix instruction.
-struct Operands {
-  double a[2], b[1];
+// These two mirror src/device/emulator/warp.rs.
+enum class Stop : unsigned { Shuffle, Product8x8, Product16x8, Product16x16, Barrier };
+
+struct Warp {
+  double a[16 * 4], b[4 * 16], c[16 * 16], offered[64], shuffled[64];
 };
 
-// Mirrors `Thread` in src/device/emulator/scheduler.rs.
+// These two mirror `Thread` and `Top` in src/device/emulator/fiber.rs.
 struct Thread {
-  unsigned id, block, num_blocks, exchanges;
+  unsigned id, block, num_blocks;
   void *shared;
-  Operands *warp_operands;
-  void (*wait)(Thread *, bool whole_block);
-  void (*queue_copy)(Thread *, void *to, const void *bytes, unsigned long size);
-  void (*commit_copies)(Thread *);
-  void (*land_copies)(Thread *, unsigned long pending);
-  int (*call_host)(Thread *, const void *function, void *context, const void *in, const void *out);
+  Warp *warp;
+  const void *entry, *args;
+};
+
+struct Fiber {
+  Thread thread;
+  const void *yielder;
+  void (*wait)(const void *yielder, Stop);
+  int (*call_host)(const void *yielder, const void *function, void *context, const void *in, const void *out);
+  void *copies;
+  void (*queue_copy)(void *copies, void *to, const void *bytes, unsigned long size);
+  void (*commit_copies)(void *copies);
+  void (*land_copies)(void *copies, unsigned long pending);
 };
 
 // At the top of this fiber's stack. Mirrors src/device/emulator/stack.rs.
-inline Thread *current() {
+inline const Fiber &fiber() {
   constexpr unsigned long BYTES = 256 << 10, STAGGER_BYTES = 13 * 64, STAGGERS = 32, TOP_BYTES = 128;
   const unsigned long stack = reinterpret_cast<unsigned long>(__builtin_frame_address(0)) / BYTES;
-  return *reinterpret_cast<Thread **>((stack + 1) * BYTES - TOP_BYTES - stack % STAGGERS * STAGGER_BYTES);
+  return *reinterpret_cast<const Fiber *>((stack + 1) * BYTES - TOP_BYTES - stack % STAGGERS * STAGGER_BYTES);
 }
 
-inline void wait(bool whole_block) { current()->wait(current(), whole_block); }
+inline void wait(Stop stop) { fiber().wait(fiber().yielder, stop); }
 
-inline unsigned thread_id() { return current()->id; }
-inline unsigned block_id() { return current()->block; }
-inline unsigned num_blocks() { return current()->num_blocks; }
-inline void barrier() { wait(true); }
+inline unsigned thread_id() { return fiber().thread.id; }
+inline unsigned block_id() { return fiber().thread.block; }
+inline unsigned num_blocks() { return fiber().thread.num_blocks; }
+inline void barrier() { wait(Stop::Barrier); }
 
 template <class Scalar>
 inline Scalar *shared_memory() {
-  return static_cast<Scalar *>(current()->shared);
+  return static_cast<Scalar *>(fiber().thread.shared);
 }
 
 template <class Value>
@@ -73,7 +82,7 @@ inline void load_now(int) {}
 inline void prefetch(const void *, unsigned) {}
 
 // Calls a QFunction of the program's for one point, on the program's own stack.
-inline int call_host(const void *function, void *context, const void *in, const void *out) { return current()->call_host(current(), function, context, in, out); }
+inline int call_host(const void *function, void *context, const void *in, const void *out) { return fiber().call_host(fiber().yielder, function, context, in, out); }
 
 template <class Value>
 using Global = Value *;
@@ -94,49 +103,50 @@ inline void copy_async(Scalar *to, const Scalar *from) {
     values[i] = from[i];
     to[i] = static_cast<Scalar>(__builtin_nan(""));
   }
-  current()->queue_copy(current(), to, values, sizeof values);
+  fiber().queue_copy(fiber().copies, to, values, sizeof values);
 }
-inline void commit_copies() { current()->commit_copies(current()); }
+inline void commit_copies() { fiber().commit_copies(fiber().copies); }
 template <int PENDING>
 inline void wait_for_copies() {
-  current()->land_copies(current(), PENDING);
-}
-
-// Two sets alternate, so a lane that runs ahead cannot overwrite what another has yet to read.
-inline const Operands *exchange(const Operands &mine) {
-  Operands *lanes = current()->warp_operands + current()->exchanges++ % 2 * WARP_SIZE;
-  lanes[thread_id() % WARP_SIZE] = mine;
-  wait(false);
-  return lanes;
+  fiber().land_copies(fiber().copies, PENDING);
 }
 
 template <class Scalar>
 inline Scalar shuffle_xor(Scalar value, int mask) {
-  return static_cast<Scalar>(exchange({{value}, {}})[(thread_id() % WARP_SIZE) ^ mask].a[0]);
+  Warp &warp = *fiber().thread.warp;
+  warp.offered[thread_id() % WARP_SIZE] = value;
+  wait(Stop::Shuffle);
+  return static_cast<Scalar>(warp.shuffled[(thread_id() % WARP_SIZE) ^ mask]);
 }
 
-// PTX's mma.sync for f64: four lanes share a row of A or a column of B, and split its depth.
-template <int NUM_C, int NUM_A>
-inline void emulate_mma(double (&c)[NUM_C], const double (&a)[NUM_A], const double (&b)[1]) {
-  const Operands *lanes = exchange({{a[0], a[NUM_A - 1]}, {b[0]}});
-  const int lane = thread_id() % WARP_SIZE;
-  for (int i = 0; i < NUM_C; i++) {
-    const int column = lane % 4 * 2 + i % 2;
-    for (int k = 0; k < 4; k++) c[i] += lanes[lane / 4 * 4 + k].a[i / 2] * lanes[column * 4 + k].b[0];
-  }
+// PTX's mma.sync for f64: four lanes share a row of A or a column of B, and split its depth. Those that
+// share a row of C hold two neighbours each. A lane's further values lie 8 rows down.
+template <int HALVES>
+inline void emulate_mma(double (&c)[2 * HALVES], const double (&a)[HALVES], const double (&b)[1]) {
+  Warp &warp = *fiber().thread.warp;
+  const unsigned lane = thread_id() % WARP_SIZE;
+  double *a_entries = warp.a + lane, *c_entries = warp.c + 2 * lane;
+  warp.b[lane % 4 * 8 + lane / 4] = b[0];
+  a_entries[0] = a[0], c_entries[0] = c[0], c_entries[1] = c[1];
+  if constexpr (HALVES == 2) a_entries[8 * 4] = a[1], c_entries[8 * 8] = c[2], c_entries[8 * 8 + 1] = c[3];
+  wait(HALVES == 2 ? Stop::Product16x8 : Stop::Product8x8);
+  c[0] = c_entries[0], c[1] = c_entries[1];
+  if constexpr (HALVES == 2) c[2] = c_entries[8 * 8], c[3] = c_entries[8 * 8 + 1];
 }
-inline void mma_8x8x4(double (&c)[2], const double (&a)[1], const double (&b)[1]) { emulate_mma(c, a, b); }
-inline void mma_16x8x4(double (&c)[4], const double (&a)[2], const double (&b)[1]) { emulate_mma(c, a, b); }
+inline void mma_8x8x4(double (&c)[2], const double (&a)[1], const double (&b)[1]) { emulate_mma<1>(c, a, b); }
+inline void mma_16x8x4(double (&c)[4], const double (&a)[2], const double (&b)[1]) { emulate_mma<2>(c, a, b); }
 
 // AMD's v_mfma_f64_16x16x4: A[i][k] is in lane 16 k + i, B[k][j] in lane 16 k + j, and C[i][j] is
 // value i / 4 of lane 16 (i % 4) + j.
 inline void mfma_16x16x4(double (&c)[4], const double (&a)[1], const double (&b)[1]) {
   if (WARP_SIZE != 64) __builtin_trap();
-  const Operands *lanes = exchange({{a[0]}, {b[0]}});
-  const unsigned lane = thread_id() % WARP_SIZE, j = lane % 16;
-  for (unsigned i = lane / 16; i < 16; i += 4) {
-    for (unsigned k = 0; k < 4; k++) c[i / 4] += lanes[16 * k + i].a[0] * lanes[16 * k + j].b[0];
-  }
+  Warp &warp = *fiber().thread.warp;
+  const unsigned lane = thread_id() % WARP_SIZE;
+  warp.a[lane % 16 * 4 + lane / 16] = a[0];
+  warp.b[lane] = b[0];
+  for (int i = 0; i < 4; i++) warp.c[4 * i * 16 + lane] = c[i];
+  wait(Stop::Product16x16);
+  for (int i = 0; i < 4; i++) c[i] = warp.c[4 * i * 16 + lane];
 }
 
 }  // namespace ferroceed

@@ -25,7 +25,7 @@ type Fault = (&'static str, &'static str);
 /// The layout of the FP32 instruction, which is the likeliest mistake to make with the FP64 one.
 const MFMA_LAYOUT: Fault = ("{lane / 16 + 4 * i, lane % 16}", "{lane / 16 * 4 + i, lane % 16}");
 const SCALAR_PRODUCT: Fault = ("c[0] += a[0] * b[0];", "c[0] += float(a[0]) * b[0];");
-const NO_BARRIER: Fault = ("inline void barrier() { wait(true); }", "inline void barrier() {}");
+const NO_BARRIER: Fault = ("inline void barrier() { wait(Stop::Barrier); }", "inline void barrier() {}");
 const LINE_READ: Fault = ("values[i] = start[i * STRIDE];", "values[i] = start[(LENGTH - 1 - i) * STRIDE];");
 const SHUFFLE: Fault = ("^ mask]", "^ (mask & 3)]");
 const OVERRUN: Fault = ("lesser<Index>(wanted, num_items - first)", "lesser<Index>(wanted, num_items - first + 1)");

@@ -2,9 +2,12 @@
 //! trying, testing and debugging, not for speed.
 
 mod compiler;
+mod copies;
+mod fiber;
 mod files;
 mod scheduler;
 mod stack;
+mod warp;
 
 use std::cell::Cell;
 use std::ffi::c_void;
@@ -52,7 +55,7 @@ impl Device for Emulator {
         // SAFETY: FERROCEED_ENTRY in kernels/emulator.h gives both symbols these types.
         let (entry, args_bytes) = unsafe {
             (
-                std::mem::transmute::<*mut c_void, scheduler::Entry>(module.address(entry)?),
+                std::mem::transmute::<*mut c_void, fiber::Entry>(module.address(entry)?),
                 *module.address("ferroceed_args_bytes")?.cast::<usize>(),
             )
         };
@@ -97,7 +100,7 @@ impl Device for Emulator {
 }
 
 struct EmulatedKernel {
-    entry: scheduler::Entry,
+    entry: fiber::Entry,
     args_bytes: usize,
     block: Block,
     limits: Limits,
@@ -148,6 +151,10 @@ impl Memory<u128> {
     fn poisoned(bytes: usize) -> Result<Self> {
         let mut words = try_filled(bytes.div_ceil(WORD), u128::MAX)?;
         Ok(Self { address: words.as_mut_ptr() as Address, words })
+    }
+
+    fn poison(&mut self) {
+        self.words.fill(u128::MAX);
     }
 }
 

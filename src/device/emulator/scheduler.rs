@@ -1,18 +1,16 @@
-//! Runs a launch one block at a time, with a fiber for each thread.
+//! Runs a launch one block at a time. A thread holds a fiber from its start to its end, so a kernel that
+//! never waits needs only one.
 //!
 //! Each warp runs all the way to the block's next barrier before another starts, and the order of
 //! blocks, warps and lanes can be reversed or shuffled, so that a missing barrier gives wrong numbers.
 
-use std::cell::RefCell;
-use std::collections::VecDeque;
-use std::ffi::{c_int, c_void};
-
-use corosensei::{Coroutine, CoroutineResult, Yielder};
+use std::cell::Cell;
 
 use super::Memory;
-use super::stack::Stack;
+use super::fiber::{Entry, Fiber, Thread};
+use super::warp::{Stop, Warp};
 use crate::device::{Block, Buffer};
-use crate::error::{Error, Result, ensure};
+use crate::error::{Result, ensure};
 
 /// The order in which blocks, warps and lanes take their turns.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -26,133 +24,66 @@ pub enum Order {
     Shuffle,
 }
 
-pub(super) type Entry = unsafe extern "C" fn(*const u8);
-
-type Pointer = *const c_void;
-/// It takes a context, a number of points, and its inputs and outputs.
-type HostFunction = unsafe extern "C" fn(Pointer, i32, Pointer, Pointer) -> c_int;
-
-/// Mirrors `Operands` in kernels/emulator.h.
-type Operands = [f64; 3];
-
-/// Mirrors `Thread` in kernels/emulator.h, which does not see the last three fields.
-#[repr(C)]
-pub(super) struct Thread {
-    id: u32,
-    block: u32,
-    num_blocks: u32,
-    exchanges: u32,
-    shared: *mut u8,
-    warp_operands: *mut Operands,
-    wait: unsafe extern "C" fn(*mut Thread, bool),
-    queue_copy: unsafe extern "C" fn(*mut Thread, *mut u8, *const u8, usize),
-    commit_copies: unsafe extern "C" fn(*mut Thread),
-    land_copies: unsafe extern "C" fn(*mut Thread, usize),
-    call_host: unsafe extern "C" fn(*mut Thread, HostFunction, Pointer, Pointer, Pointer) -> c_int,
-    yielder: *const Yielder<(), Stop>,
-    copies: VecDeque<QueuedCopy>,
-    commits: usize,
-}
-
-struct QueuedCopy {
-    to: *mut u8,
-    bytes: [u8; 16],
-    size: usize,
-    group: usize,
-}
-
-/// Where a thread has stopped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Stop {
-    Warp,
-    Block,
-    End,
-}
-
-unsafe extern "C" fn wait(thread: *mut Thread, whole_block: bool) {
-    // SAFETY: a kernel passes its own thread, from its own fiber.
-    unsafe { (*(*thread).yielder).suspend(if whole_block { Stop::Block } else { Stop::Warp }) }
-}
-
-unsafe extern "C" fn queue_copy(thread: *mut Thread, to: *mut u8, from: *const u8, size: usize) {
-    let mut bytes = [0; 16];
-    // SAFETY: a kernel passes its own thread, and `size` readable bytes.
-    unsafe {
-        bytes[..size].copy_from_slice(std::slice::from_raw_parts(from, size));
-        let group = (*thread).commits;
-        (*thread).copies.push_back(QueuedCopy { to, bytes, size, group });
-    }
-}
-
-unsafe extern "C" fn commit_copies(thread: *mut Thread) {
-    // SAFETY: a kernel passes its own thread.
-    unsafe { (*thread).commits += 1 }
-}
-
-unsafe extern "C" fn land_copies(thread: *mut Thread, pending: usize) {
-    // SAFETY: a kernel passes its own thread.
-    let thread = unsafe { &mut *thread };
-    while let Some(copy) = thread.copies.front().filter(|copy| copy.group + pending < thread.commits) {
-        // SAFETY: the kernel wrote to these very bytes when it queued the copy.
-        unsafe { copy.to.copy_from_nonoverlapping(copy.bytes.as_ptr(), copy.size) };
-        thread.copies.pop_front();
-    }
-}
-
-/// A fiber's stack is small, and a language's runtime may refuse to run on it.
-unsafe extern "C" fn call_host(
-    thread: *mut Thread,
-    function: HostFunction,
-    context: Pointer,
-    inputs: Pointer,
-    outputs: Pointer,
-) -> c_int {
-    let [context, inputs, outputs] = [context, inputs, outputs].map(|pointer| pointer as usize);
-    // SAFETY: a kernel passes its own thread, from its own fiber, and the arguments of one point.
-    unsafe { (*(*thread).yielder).on_parent_stack(|| function(context as _, 1, inputs as _, outputs as _)) }
-}
-
-type Fiber = Coroutine<(), Stop, (), Stack>;
-
-thread_local! {
-    /// Mapping a stack costs more than most threads' work.
-    static SPARE_STACKS: RefCell<Vec<Stack>> = const { RefCell::new(Vec::new()) };
-}
-
-fn take_stack() -> Result<Stack> {
-    let spare = SPARE_STACKS.try_with(|stacks| stacks.borrow_mut().pop()).ok().flatten();
-    spare
-        .map_or_else(Stack::new, Ok)
-        .map_err(|error| Error::OutOfMemory(format!("the emulator is out of memory for a stack: {error}")))
-}
-
-struct Fibers(Vec<Fiber>);
-
-impl Drop for Fibers {
-    fn drop(&mut self) {
-        for mut fiber in self.0.drain(..) {
-            // SAFETY: a fiber that an error left waiting holds nothing that another thread points to.
-            unsafe { fiber.force_reset() };
-            let stack = fiber.into_stack();
-            let _ = SPARE_STACKS.try_with(|stacks| stacks.borrow_mut().push(stack));
-        }
-    }
-}
-
+/// Indices, in the order of their turns.
 struct Turns {
-    order: Order,
-    random: fastrand::Rng,
+    indices: Vec<usize>,
+    random: Option<fastrand::Rng>,
 }
 
 impl Turns {
-    fn of(&mut self, count: usize) -> Vec<usize> {
-        let mut turns: Vec<_> = (0..count).collect();
-        match self.order {
-            Order::Forward => {}
-            Order::Reverse => turns.reverse(),
-            Order::Shuffle => self.random.shuffle(&mut turns),
+    fn new(count: usize, order: Order, random: &mut fastrand::Rng) -> Self {
+        let indices = (0..count).map(|i| if order == Order::Reverse { count - 1 - i } else { i }).collect();
+        Self { indices, random: (order == Order::Shuffle).then(|| random.fork()) }
+    }
+
+    fn next_round(&mut self) -> &[usize] {
+        if let Some(random) = &mut self.random {
+            random.shuffle(&mut self.indices);
         }
-        turns
+        &self.indices
+    }
+}
+
+/// Boxed, since a fiber moves at the start and the end of every thread.
+type IdleFibers = Vec<Box<Fiber>>;
+
+thread_local! {
+    /// Making a fiber costs more than most threads' work. A launch takes these away, since a QFunction may launch too.
+    static IDLE_FIBERS: Cell<IdleFibers> = const { Cell::new(Vec::new()) };
+}
+
+/// The threads of the block that is running.
+struct Threads {
+    first: Thread,
+    /// For each thread that has started and not ended.
+    fibers: Vec<Option<Box<Fiber>>>,
+    idle: IdleFibers,
+}
+
+impl Threads {
+    /// # Safety
+    /// As for [`run`].
+    unsafe fn resume(&mut self, id: usize) -> Result<Stop> {
+        let fiber = match &mut self.fibers[id] {
+            Some(fiber) => fiber,
+            none => {
+                let fiber = none.insert(self.idle.pop().map_or_else(Fiber::new, Ok)?);
+                fiber.assign(Thread { id: id as u32, ..self.first });
+                fiber
+            }
+        };
+        // SAFETY: the caller vouches for the arguments, and the launch's buffers outlive its threads.
+        let stop = unsafe { fiber.resume() };
+        if stop == Stop::End {
+            self.idle.extend(self.fibers[id].take());
+        }
+        Ok(stop)
+    }
+}
+
+impl Drop for Threads {
+    fn drop(&mut self) {
+        let _ = IDLE_FIBERS.try_with(|idle| idle.set(std::mem::take(&mut self.idle)));
     }
 }
 
@@ -166,76 +97,47 @@ pub(super) unsafe fn run(
     warp_size: usize,
     order: Order,
 ) -> Result<()> {
-    let mut turns = Turns { order, random: fastrand::Rng::with_seed(num_blocks.into()) };
-    let mut operands = vec![Operands::default(); 2 * size.threads];
-    let operands = operands.as_mut_ptr();
-    for block in turns.of(num_blocks as usize) {
-        let shared = Memory::poisoned(size.shared_bytes)?;
-        let shared = shared.address() as *mut u8;
-        let mut fibers = Fibers(Vec::with_capacity(size.threads));
-        for id in 0..size.threads {
-            let stack = take_stack()?;
-            let top = stack.top().cast::<*mut Thread>();
-            fibers.0.push(Fiber::with_stack(stack, move |yielder, ()| {
-                let mut thread = Thread {
-                    id: id as u32,
-                    block: block as u32,
-                    num_blocks,
-                    exchanges: 0,
-                    shared,
-                    warp_operands: operands.wrapping_add(id / warp_size * 2 * warp_size),
-                    wait,
-                    queue_copy,
-                    commit_copies,
-                    land_copies,
-                    call_host,
-                    yielder,
-                    copies: VecDeque::new(),
-                    commits: 0,
-                };
-                // SAFETY: the caller vouches for the arguments, and the buffers outlive the fibers.
-                unsafe {
-                    top.write(&raw mut thread);
-                    entry(args)
+    let mut random = fastrand::Rng::with_seed(num_blocks.into());
+    let [mut blocks, mut warps, mut lanes] =
+        [num_blocks as usize, size.threads / warp_size, warp_size].map(|count| Turns::new(count, order, &mut random));
+    // One serves every warp, since none is left in the middle of an instruction.
+    let mut warp = Warp::EMPTY;
+    let warp = &raw mut warp;
+    let mut shared = Memory::poisoned(size.shared_bytes)?;
+    let mut threads = Threads {
+        first: Thread { id: 0, block: 0, num_blocks, shared: shared.address() as *mut u8, warp, entry, args },
+        fibers: (0..size.threads).map(|_| None).collect(),
+        idle: IDLE_FIBERS.try_with(Cell::take).unwrap_or_default(),
+    };
+    for &block in blocks.next_round() {
+        threads.first.block = block as u32;
+        let mut run_warp = |index: usize| {
+            let lanes = lanes.next_round();
+            loop {
+                // SAFETY: the caller vouches for the arguments.
+                let stop = agree(lanes, |lane| unsafe { threads.resume(index * warp_size + lane) })?;
+                // SAFETY: no lane is running.
+                if !unsafe { (*warp).run(stop) } {
+                    return Ok(stop);
                 }
-            }));
-        }
-        run_block(&mut fibers.0, warp_size, &mut turns)?;
+            }
+        };
+        while agree(warps.next_round(), &mut run_warp)? != Stop::End {}
+        shared.poison();
     }
     Ok(())
 }
 
-fn run_block(fibers: &mut [Fiber], warp_size: usize, turns: &mut Turns) -> Result<()> {
-    loop {
-        let mut stops = Vec::new();
-        for warp in turns.of(fibers.len() / warp_size) {
-            stops.push(run_warp(&mut fibers[warp * warp_size..][..warp_size], turns)?);
-        }
-        if agree(stops.into_iter())? == Stop::End {
-            return Ok(());
-        }
+/// Runs each in turn, and gives the stop that all must reach.
+fn agree(turns: &[usize], mut run: impl FnMut(usize) -> Result<Stop>) -> Result<Stop> {
+    let mut agreed = None;
+    for &turn in turns {
+        let stop = run(turn)?;
+        ensure!(
+            *agreed.get_or_insert(stop) == stop,
+            Backend,
+            "the threads of an emulated block did not all reach the same barrier"
+        );
     }
-}
-
-fn run_warp(lanes: &mut [Fiber], turns: &mut Turns) -> Result<Stop> {
-    let order = turns.of(lanes.len());
-    loop {
-        let stop = agree(order.iter().map(|&lane| match lanes[lane].resume(()) {
-            CoroutineResult::Yield(stop) => stop,
-            CoroutineResult::Return(()) => Stop::End,
-        }))?;
-        if stop != Stop::Warp {
-            return Ok(stop);
-        }
-    }
-}
-
-fn agree(mut stops: impl Iterator<Item = Stop>) -> Result<Stop> {
-    let first = stops.next().unwrap_or(Stop::End);
-    ensure!(
-        stops.all(|stop| stop == first),
-        Backend,
-        "the threads of an emulated block did not all reach the same barrier"
-    );
-    Ok(first)
+    Ok(agreed.unwrap_or(Stop::End))
 }
