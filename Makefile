@@ -9,6 +9,8 @@
 # make demo     a Poisson solve with the library preloaded
 # make test     the Rust tests, then test-c
 # make test-c   the C suite and the examples (settings in makefiles/checks.mk)
+# make test-palace
+#               Palace from PyPI on the emulator, and the C suite on that package's libCEED
 # make bench    times against the roofline and stock libCEED (BENCH_ARGS: see bench --help)
 # make bench-startup
 #               the time to a basis's first results, against stock (SHAPES: dim,P,Q ...)
@@ -35,7 +37,7 @@ CARGO ?= cargo
 GLIBC = 2.28
 CFLAGS ?= -O2 -g
 
-.PHONY: all static install uninstall dist wheel dist-source demo test test-c bench bench-startup lint-c clean FORCE
+.PHONY: all static install uninstall dist wheel dist-source demo test test-c test-palace bench bench-startup lint-c clean FORCE
 .DELETE_ON_ERROR:
 .SECONDARY:
 .SUFFIXES:

@@ -109,6 +109,7 @@ ASAN_SETTINGS := ASAN_OPTIONS=verify_asan_link_order=0
 HAS_SINGLE := $(if $(CEED_DIR),$(CEED_SRC),fetched)
 
 include makefiles/operators.mk
+include makefiles/palace.mk
 
 SERVED := $(BUILD)/main/tests-c/loading/served.bin
 WHO_ANSWERS := $(BUILD)/main/tests-c/loading/who_answers.bin

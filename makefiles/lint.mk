@@ -10,7 +10,7 @@ ALL_SHELL := $(call find_files,-name '*.sh' -o -path '.ci/*' ! -name '*.*')
 CUDA_ONLY := $(filter tests-c/gpu/context.c,$(ALL_C))
 HIP_ONLY := $(filter tests-c/hip/% tests-c/stand_ins/hip/%,$(ALL_C))
 EITHER_GPU := $(filter-out $(CUDA_ONLY),$(filter tests-c/gpu/%,$(ALL_C)))
-LAYER_C := $(filter tests-c/abi_1_0/layer.%,$(ALL_C))
+LAYER_C := $(filter tests-c/abi_1_0/layer.% tests-c/abi_1_0/main_branch.h,$(ALL_C))
 PORTABLE_C := $(filter-out $(CUDA_ONLY) $(HIP_ONLY) $(EITHER_GPU) $(LAYER_C),$(ALL_C))
 
 # Portable files that have a branch for a GPU are compiled for each vendor too.

@@ -1,20 +1,11 @@
 // What the operator tests need of libCEED's main branch, and what its versions spell differently.
-//
-// MAIN_WITHOUT_HEADERS says that the library is a build of the main branch, though the headers are
-// those of 0.12.
 #pragma once
 
 #include "testbed/common.h"
 
 #include <ceed/backend.h>
 
-#if defined(MAIN_WITHOUT_HEADERS)
-#define HOST_IS_MAIN 1
-int CeedAddJitDefine(Ceed ceed, const char *define);
-int CeedOperatorCreateAtPoints(Ceed ceed, CeedQFunction qf, CeedQFunction dqf, CeedQFunction dqfT,
-                               CeedOperator *op);
-int CeedOperatorAtPointsSetPoints(CeedOperator op, CeedElemRestriction points, CeedVector x);
-#elif HOST_AFTER_0_12 && !defined(CEED_1_0_LAYER)
+#if HOST_AFTER_0_12 && !defined(CEED_1_0_LAYER)
 #define HOST_IS_MAIN 1
 #else
 #define HOST_IS_MAIN 0
