@@ -5,7 +5,7 @@
 # Usage: served COMMAND...
 # Every way to install ends here. The command applies an operator, on a resource that only ferroceed has, and the
 # log must show that one of these kernels was launched.
-kernels='ferroceed_'
+kernels='ferroceed_Operator'
 served() {
   quietly env -C "$scratch" FERROCEED_LOG=info "$@" /cpu/self/ferroceed
   said "The result is right."

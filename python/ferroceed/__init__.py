@@ -7,7 +7,7 @@ import ctypes
 import warnings
 from pathlib import Path
 
-__all__ = ["compile_count", "in_time", "launch_count"]
+__all__ = ["compile_count", "fused_apply_count", "in_time", "launch_count"]
 
 _FILE = str(Path(__file__).with_name("libferroceed.so"))
 
@@ -59,3 +59,8 @@ def launch_count() -> int:
 def compile_count() -> int:
     """How many kernels ferroceed has compiled in this process."""
     return _count("FerroceedGetCompileCount")
+
+
+def fused_apply_count() -> int:
+    """How many operator applies ferroceed has fused in this process. Each part of a composite counts."""
+    return _count("FerroceedGetFusedApplyCount")

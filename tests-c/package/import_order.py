@@ -5,6 +5,8 @@ import sys
 import warnings
 from pathlib import Path
 
+import numpy as np
+
 order = sys.argv[1]
 if order != "early":
     importlib.import_module("libceed")
@@ -23,6 +25,21 @@ def is_served(resource):
     return ferroceed.launch_count() > before
 
 
+def count_fused_copies(applies):
+    before = ferroceed.fused_apply_count()
+    ceed = libceed.Ceed("/cpu/self/ferroceed")
+    nodes = ceed.StridedElemRestriction(2, 3, 1, 6, np.array([1, 3, 3], dtype=np.int32))
+    copy = ceed.Operator(ceed.IdentityQFunction(1, libceed.EVAL_NONE, libceed.EVAL_NONE))
+    for field in ("input", "output"):
+        copy.set_field(field, nodes, libceed.BASIS_NONE, libceed.VECTOR_ACTIVE)
+    u, v = ceed.Vector(6), ceed.Vector(6)
+    u.set_value(2)
+    for _ in range(applies):
+        copy.apply(u, v)
+    assert v.norm(libceed.NORM_1) == 12
+    return ferroceed.fused_apply_count() - before
+
+
 in_time = order != "late"
 assert ferroceed.in_time == in_time
 found = [("too late to fuse" in str(warning.message), warning.filename) for warning in said]
@@ -32,6 +49,7 @@ assert is_served("/gpu/hip/shared") == in_time
 assert is_served("/gpu/hip/magma") and is_served("/gpu/hip/magma/det") and is_served("/cpu/self/ferroceed")
 # gen is fast only on stock's bases. It comes last, since asking for shared could have displaced those.
 assert not is_served("/gpu/hip/gen")
+assert count_fused_copies(3) == 3
 
 copies = {line.split()[-1] for line in Path("/proc/self/maps").read_text().splitlines() if "/libferroceed" in line}
 assert len(copies) == 1, copies
