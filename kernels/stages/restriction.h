@@ -21,7 +21,7 @@ struct Link {
   Global<const Scalar> table;  // matrices or weights
   Global<const unsigned> patches;
   Index node_stride, comp_stride, elem_stride;
-  Index adds;  // or else a strided output is simply stored
+  Index adds;  // or else an output with no offsets is simply stored
 };
 
 // `flat` is elem * SIZE + index.
@@ -54,11 +54,17 @@ struct Restriction {
 
   const Link<Scalar> &link;
 
+  // Points may be in order in one step and not in the next, so only the link tells.
+  FERROCEED_FN bool has_offsets() const {
+    if constexpr (Port::PLACEMENT == Placement::Points) return static_cast<const int *>(link.offsets) != nullptr;
+    else return Port::PLACEMENT == Placement::Offsets;
+  }
+
   // With COLUMN, the factors are those of the transpose.
   template <bool COLUMN>
   FERROCEED_FN Route route(Node node) const {
     Route route = {};
-    if constexpr (Port::PLACEMENT != Placement::Strided) route.offset = load_constant(link.offsets + node.flat);
+    if constexpr (Port::PLACEMENT != Placement::Strided) route.offset = has_offsets() ? load_constant(link.offsets + node.flat) : static_cast<int>(node.flat);
     if constexpr (Port::ORIENTATION == Orientation::Signs) route.factors[1] = load_constant(link.orientations + node.flat);
     if constexpr (IS_TRIDIAGONAL) {
       const unsigned char *diagonal = link.orientations + 3 * node.flat + 1;
@@ -105,7 +111,7 @@ struct Restriction {
 
   FERROCEED_FN void write(Node node, int offset, unsigned comp, Scalar value) const {
     Scalar *to = address(node, offset, comp);
-    if (Port::PLACEMENT != Placement::Strided || (!Port::IS_STAGED && link.adds)) atomic_add(to, value);
+    if (Port::PLACEMENT == Placement::Offsets || (!Port::IS_STAGED && link.adds)) atomic_add(to, value);
     else *to = value;
   }
 
@@ -123,13 +129,15 @@ struct Restriction {
 
   // Asks the cache for the offsets of `length` nodes, or for their values where those lie in runs.
   FERROCEED_FN void prefetch_from(Node node, unsigned length) const {
-    if constexpr (Port::PLACEMENT != Placement::Strided) {
+    if (has_offsets()) {
       if (thread_id() == 0) prefetch(link.offsets + node.flat, length * sizeof(int));
       constexpr unsigned BYTES = IS_TRIDIAGONAL ? 3 : 1;
       if (Port::ORIENTATION != Orientation::None && thread_id() == 0) prefetch(link.orientations + BYTES * node.flat, BYTES * length);
     } else if constexpr (Port::IS_PACKED && Port::NODE_STRIDE > 0) {
       const unsigned bytes = length * Port::NODE_STRIDE * sizeof(Scalar);
       if (thread_id() < (Port::IS_INTERLACED ? 1 : Port::COMPS)) prefetch(address(node, 0, thread_id()), bytes);
+    } else if constexpr (Port::PLACEMENT == Placement::Points) {
+      if (thread_id() == 0) prefetch(address(node, static_cast<int>(node.flat), 0), length * Port::COMPS * sizeof(Scalar));
     }
   }
 

@@ -209,7 +209,12 @@ impl Port {
             return Access { size, comps, placement: Placement::Strided([1; 3]), orientation };
         };
         if !self.is_staged {
-            return Access { size, comps, placement: restriction.placement, orientation };
+            // Points that are in order share the kernel of those that are not, and only lack the indices.
+            let placement = match restriction.placement {
+                Placement::Strided(_) if restriction.first_points.is_some() => Placement::Points(0),
+                other => other,
+            };
+            return Access { size, comps, placement, orientation };
         }
         // A thread at a point does not know its neighbours' values, nor a piece its element's. There the sum orients.
         let orientation = if self.writes_nodes_once() { orientation } else { Orientation::None };
