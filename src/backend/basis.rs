@@ -1,5 +1,6 @@
 //! The private data of a basis of ours.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -12,12 +13,15 @@ use super::verify::BasisChecks;
 use crate::basis;
 use crate::element::{Definition, Direction, Mode, Space};
 use crate::error::{Error, Result, ensure};
-use crate::host::{self, Ceed, GenBackend, Owned, RawCeed};
+use crate::host::{self, Ceed, GenBackend, Owned, RawBasis, RawCeed};
 use crate::log;
-use crate::process::Once;
+use crate::process::{Global, Once};
 
 /// A kernel of a basis: its mode, its direction, and whether it is for arbitrary points.
 type Kernel = (Mode, Direction, bool);
+
+/// The handles of our live bases. Nothing in a handle tells whose it is.
+static OURS: Global<BTreeSet<usize>> = Global::new(BTreeSet::new());
 
 #[repr(C)]
 pub struct BasisData {
@@ -35,6 +39,29 @@ pub struct BasisData {
 }
 
 impl BasisData {
+    /// Whether the basis has this data.
+    pub fn is_ours(raw: RawBasis) -> bool {
+        OURS.lock().contains(&(raw.0 as usize))
+    }
+
+    /// Hands this to its basis, as a box that the basis's `Destroy` must drop.
+    pub fn attach(self) -> Result<()> {
+        let handle = self.handle;
+        // SAFETY: the basis is the one that this was made for.
+        unsafe { handle.set_data(Box::into_raw(Box::new(self)).cast())? };
+        OURS.lock().insert(handle.raw().0 as usize);
+        Ok(())
+    }
+
+    /// Any backend's basis. Ours remember an array that was given as null, which libCEED's own copy hides.
+    pub(super) fn definition_of(basis: host::Basis) -> Result<Definition> {
+        if !Self::is_ours(basis.raw()) {
+            return basis.definition();
+        }
+        // SAFETY: `attach` stored this type, and the basis is live.
+        Ok(unsafe { &*basis.data()?.cast::<Self>() }.basis.definition().clone())
+    }
+
     /// The basis's own Ceed, which hears of its errors.
     pub fn ceed(&self) -> Ceed<'_> {
         self.ceed
@@ -98,5 +125,11 @@ impl BasisData {
         self.stock
             .get_or_try_init(|| StockBasis::new(&prefix, &self.engine, self.handle, self.basis.definition()))
             .map(Some)
+    }
+}
+
+impl Drop for BasisData {
+    fn drop(&mut self) {
+        OURS.lock().remove(&(self.handle.raw().0 as usize));
     }
 }

@@ -1,6 +1,5 @@
 //! The callbacks that create, apply and destroy a basis.
 
-use std::collections::BTreeSet;
 use std::ffi::{CStr, c_int, c_void};
 
 use super::ceeds;
@@ -11,10 +10,6 @@ use crate::error::{Error, Result, ensure};
 use crate::host::{
     Basis, Ceed, CeedEvalMode, CeedInt, CeedTransposeMode, Host, RawBasis, RawCeed, RawVector, Scalars, Vector,
 };
-use crate::process::Global;
-
-/// The handles of our live bases. Nothing in a handle tells whose it is.
-static OURS: Global<BTreeSet<usize>> = Global::new(BTreeSet::new());
 
 /// Makes a Ceed of ours create every kind of basis.
 ///
@@ -75,9 +70,7 @@ unsafe fn create(raw: RawBasis, space: Space, [dim, p, q]: [CeedInt; 3], arrays:
             let [dim, num_comp, p, q] = [dim, basis.num_comp()?, p, q].map(|size| size.max(0) as usize);
             let sizes = Definition::new(space, host.precision, dim, num_comp, p, q)?;
             let definition = basis.with_arrays(sizes, arrays)?;
-            let data = BasisData::new(ceed, &ceeds::data_of(ceed)?.engine, basis, definition)?;
-            basis.set_data(Box::into_raw(Box::new(data)).cast())?;
-            OURS.lock().insert(raw.0 as usize);
+            BasisData::new(ceed, &ceeds::data_of(ceed)?.engine, basis, definition)?.attach()?;
 
             basis.set_callback(ceed, c"Destroy", destroy as *const c_void)?;
             basis.set_callback(ceed, c"Apply", apply::<false> as *const c_void)?;
@@ -140,7 +133,7 @@ pub unsafe extern "C-unwind" fn apply_at_points<const ADD: bool>(
     const FUNCTION: &CStr = c"CeedBasisApplyAtPoints";
     // SAFETY: the caller vouches for the arguments, and only a basis of ours has its data read.
     unsafe {
-        if !OURS.lock().contains(&(basis.0 as usize)) {
+        if !BasisData::is_ours(basis) {
             return guard(FUNCTION, |listener| refuse_foreign(basis, listener));
         }
         with_data(FUNCTION, basis, |data| {
@@ -173,7 +166,6 @@ unsafe extern "C-unwind" fn destroy(raw: RawBasis) -> c_int {
     // SAFETY: libCEED calls this once, on a basis whose data `create` boxed. No Ceed is named.
     unsafe {
         guard(c"CeedBasisDestroy", |_| {
-            OURS.lock().remove(&(raw.0 as usize));
             drop(Box::from_raw(Basis::from_raw(Host::get()?, raw).data()?.cast::<BasisData>()));
             Ok(())
         })

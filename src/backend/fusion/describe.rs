@@ -6,6 +6,7 @@ use arrayvec::ArrayVec;
 
 use super::restrictions::Lease;
 use super::{Fuser, qfunctions};
+use crate::backend::basis::BasisData;
 use crate::element::{Definition, Mode};
 use crate::error::Result;
 use crate::host::{self, Counted, MOST_FIELDS, Operator, Owned, RawBasis, RawQFunction, Vector};
@@ -102,7 +103,7 @@ impl Setting {
             let (basis, restriction) = (field.basis.borrow(), field.restriction.borrow());
             let known = |holds: &Holds| holds.bases.iter().position(|known| known.borrow().raw() == basis.raw());
             if basis.is_given() && known(holds).is_none() {
-                definitions.push(Arc::new(basis.definition()?));
+                definitions.push(Arc::new(BasisData::definition_of(basis)?));
                 holds.bases.push(basis.keep()?);
             }
             if restriction.is_given() && !holds.restrictions.iter().any(|lease| lease.is_of(restriction)) {
