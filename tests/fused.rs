@@ -137,7 +137,8 @@ impl Case {
             }
             Layout::Dense(layout) => {
                 (layout.row_warps, layout.point_warps) = (random.usize(1..3), random.usize(1..4));
-                (layout.stages_matrices, layout.merges) = (random.bool(), random.bool());
+                (layout.stages_matrices, layout.merges, layout.loads_early) =
+                    (random.bool(), random.bool(), random.bool());
             }
             Layout::Points(layout) => (layout.pieces, layout.sums) = (random.usize(1..9), random.usize(1..40)),
         }

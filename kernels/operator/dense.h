@@ -42,7 +42,7 @@ struct OperatorDense {
       Points r_points;
       const unsigned tile = chunk * Plan::POINT_WARPS + Place::point_warp(), point = tile * Place::TILE_POINTS + Place::point();
       const bool has_tile = Place::NUM_TILES % Plan::POINT_WARPS == 0 || tile < Place::NUM_TILES;
-      if (has_tile) each_row(elements, point, [&](int row, Node node) { args.load_direct(r_points[row], node); });
+      if (Plan::LOADS_EARLY && has_tile) each_row(elements, point, [&](int row, Node node) { args.load_direct(r_points[row], node); });
       if (chunk == 0 || Plan::STAGES_MATRICES) finish_loading();
       if (chunk + 1 < NUM_CHUNKS) start_loading_matrices(args, chunk + 1);
       if (has_tile) run_tile(args, elements, chunk, point, r_points);
@@ -90,6 +90,7 @@ struct OperatorDense {
   static FERROCEED_FN void run_tile(const Args &args, Consecutive elements, int chunk, unsigned point, Points &r_points) {
     Inputs::each([&](auto port) { Basis<decltype(port)>::evaluate(args[port], chunk, r_points); });
     each_row(elements, point, [&](int row, Node node) {
+      if constexpr (!Plan::LOADS_EARLY) args.load_direct(r_points[row], node);
       if (Place::elem(row) >= elements.count || point >= POINTS) return r_points[row].clear();
       r_points[row].run(args.call);
       args.store_direct(r_points[row], node);

@@ -14,16 +14,17 @@ mod sums;
 mod transpose;
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 pub use description::{Description, Field, QFunction, Sums, View};
 pub use launcher::{Array, Launcher};
-use plan::{Layout, Problem};
+use plan::{Layout, Plan, Problem};
 pub use restriction::{Extent, Orientation, Placement, Restriction};
 pub use self_check::run as self_check;
 
 use crate::device::{Digest, Limits};
 use crate::error::{Error, Result, fusable};
-use crate::jit::{Jit, Spec};
+use crate::jit::{Jit, Loaded, Spec};
 use crate::process::Global;
 use crate::{check, log, qfunction};
 
@@ -36,19 +37,8 @@ const MOST_STACK_BYTES: usize = 16 << 10;
 pub fn build(description: &Description, jit: &Jit) -> Result<Launcher> {
     let ports = port::group(description, jit)?;
     let problem = Problem { description, ports: &ports, limits: jit.device().limits() };
-    let mut layouts = problem.layouts()?.into_iter().peekable();
-    let mut failure = plan::too_large();
-    while let Some(layout) = layouts.next() {
-        let (plan, has_another) = (problem.plan(&layout)?, layouts.peek().is_some());
-        let kernel = unless_refused(&plan.spec, description, || Launcher::compile(description, &ports, &plan, jit))?;
-        if has_another && kernel.local_bytes() > MOST_LOCAL_BYTES {
-            log::info(&format!(
-                "{} spills {} bytes, and gives way to a plainer plan",
-                plan.spec.entry(),
-                kernel.local_bytes()
-            ));
-            continue;
-        }
+    let (mut layouts, mut failure) = (problem.layouts()?, plan::too_large());
+    while let Some((layout, plan, kernel)) = take_best(&mut layouts, problem, jit)? {
         fusable!(
             kernel.local_bytes() <= MOST_STACK_BYTES,
             "use smaller arrays in the QFunction",
@@ -59,13 +49,39 @@ pub fn build(description: &Description, jit: &Jit) -> Result<Launcher> {
             if check::is_wanted(jit) { self_check(description, &layout, &plan.spec.entry(), jit) } else { Ok(()) };
         match verdict {
             Err(Error::Compile(why)) => {
-                log::warn(&format!("{why}{}", if has_another { "; trying a plainer plan" } else { "" }));
+                log::warn(&format!("{why}{}", if layouts.is_empty() { "" } else { "; trying a plainer plan" }));
                 failure = Error::Compile(why);
             }
             outcome => return outcome.and_then(|()| Launcher::new(description, &ports, plan, kernel, jit)),
         }
     }
     Err(failure)
+}
+
+/// The first layout that spills little, with its kernel. It leaves those after it.
+fn take_best(layouts: &mut Vec<Layout>, problem: Problem, jit: &Jit) -> Result<Option<(Layout, Plan, Arc<Loaded>)>> {
+    let (Problem { description, ports, .. }, mut tried) = (problem, Vec::new());
+    for &layout in &*layouts {
+        let plan = problem.plan(&layout)?;
+        let kernel = unless_refused(&plan.spec, description, || Launcher::compile(description, ports, &plan, jit))?;
+        let bytes = kernel.local_bytes();
+        tried.push((layout, plan, kernel));
+        if bytes <= MOST_LOCAL_BYTES {
+            break;
+        }
+        log::info(&format!("{} takes {bytes} bytes of local memory a thread", tried[tried.len() - 1].1.spec.entry()));
+    }
+    let index = first_with_few_spills(&tried.iter().map(|(_, _, kernel)| kernel.local_bytes()).collect::<Vec<_>>());
+    Ok(index.map(|index| {
+        layouts.drain(..=index);
+        tried.swap_remove(index)
+    }))
+}
+
+/// If every plan takes much local memory, the least is the QFunction's own arrays, which a plainer plan cannot spare.
+fn first_with_few_spills(local_bytes: &[usize]) -> Option<usize> {
+    let own = local_bytes.iter().copied().min().filter(|&least| least > MOST_LOCAL_BYTES).unwrap_or(0);
+    local_bytes.iter().position(|&bytes| bytes <= own + MOST_LOCAL_BYTES)
 }
 
 /// The layouts and kernels that a device with these limits would try, best first. `jit` holds the restrictions.
@@ -95,4 +111,16 @@ fn unless_refused<T>(spec: &Spec, description: &Description, compile: impl FnOnc
         }
         other => other,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_plan_gives_way_only_for_its_own_spills() {
+        assert_eq!(first_with_few_spills(&[136, 16]), Some(1));
+        assert_eq!(first_with_few_spills(&[900, 480, 400]), Some(1));
+        assert_eq!(first_with_few_spills(&[]), None);
+    }
 }

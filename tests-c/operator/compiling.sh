@@ -43,7 +43,7 @@ set_factor no_such_name
 log=$(said 3 FERROCEED_LOG=info)
 report_match "a failed compile is declined" "$log" '*not fused: *Multiple*'
 report_match "and does not run old code" "$log" '*an error, fused 0, *'
-kept=$(echo "$log" | grep -o "/[^ \"']*" | sed 's/[.,;:)]*$//' | grep -vxF -e "$scratch/inner.h" | while read -r path; do
-  [ -f "$path" ] && grep -lsF no_such_name "$path"
+kept=$(echo "$log" | grep -o "/[^ \"']*" | sed 's/[.,;:)]*$//' | grep -F /ferroceed-failed- | while read -r path; do
+  [ -f "$path" ] && grep -rlsF no_such_name "$(dirname "$path")"
 done)
 report_match "the message names a file that keeps the source" "$kept" '/*'

@@ -68,9 +68,10 @@ pub fn entry(basis: &Definition, mode: Mode, part: usize, point: usize, node: us
 
 /// A tensor basis as libCEED makes them, with nodes at the ends and quadrature points inside.
 pub fn gauss_like_basis(precision: Precision, dim: usize, num_comp: usize, p: usize, q: usize) -> Definition {
-    let nodes: Vec<_> =
-        (0..p).map(|i| (PI * (2 * i as i32 + 1 - p as i32) as f64 / (2 * p - 2) as f64).sin()).collect();
-    let points = symmetric_points(q);
+    // Chebyshev's nodes, moved inwards as Lobatto's are, or some would lie on points and keep a matrix from folding.
+    let nodes = (0..p).map(|i| (PI * (2 * i as i32 + 1 - p as i32) as f64 / (2 * p - 2) as f64).sin());
+    let (nodes, points): (Vec<_>, _) =
+        (nodes.map(|x| x - 0.3 * x * (1.0 - x * x) / p as f64).collect(), symmetric_points(q));
     let matrix = |slope| Some(Matrix::from_fn(q, p, |point, node| lagrange(&nodes, node, points[point], slope)));
     Definition { interp: matrix(false), derivative: matrix(true), ..lagrange_basis(precision, dim, num_comp, p, q) }
 }

@@ -22,6 +22,8 @@ pub struct Layout {
     pub row_warps: usize,
     /// Warps across the points, and across an output's nodes.
     pub point_warps: usize,
+    /// Whether the direct inputs are loaded before the product, and take registers during it.
+    pub loads_early: bool,
     /// Whether the matrices pass through shared memory, or only through the cache.
     pub stages_matrices: bool,
     /// Whether a block sums its own shared nodes before it scatters them.
@@ -44,14 +46,16 @@ pub(super) fn layouts(problem: Problem) -> Vec<Layout> {
     let point_warps = widths.min_by_key(|&warps| tiles.next_multiple_of(warps)).unwrap_or(least);
     let values = rows_a_lane(problem.point_values(|port| !port.is_output())) * (unit.columns() / unit.lane_columns());
     let merges = outputs().any(|(_, port, _)| is_worth_merging(port));
-    let registers = 48 + unit.operand(precision).registers(values + sums.div_ceil(point_warps));
-    // With too few, NVIDIA's compiler refuses a product. Merging waits at more barriers, which more warps hide.
-    let registers = registers.clamp(80, if merges { 128 } else { 255 });
+    // With too few, NVIDIA's compiler refuses a product.
+    let registers = (48 + unit.operand(precision).registers(values + sums.div_ceil(point_warps))).max(80);
 
     let layout = |(row_warps, stages_matrices, least_warps): (usize, bool, usize)| {
-        let mut layout = Layout { unit, row_warps, point_warps, stages_matrices, merges, min_blocks: 0 };
+        // Matrices that come from the cache, and merging's barriers, are waits that only more warps can hide.
+        let loads_early = stages_matrices || tiles == 1;
+        let most_registers = if loads_early && !merges { 255 } else { 128 };
+        let mut layout = Layout { unit, row_warps, point_warps, loads_early, stages_matrices, merges, min_blocks: 0 };
         let block = layout.draft(problem).shared.block(layout.threads(problem));
-        layout.min_blocks = limits.blocks_that_fit(block, registers).max(1);
+        layout.min_blocks = limits.blocks_that_fit(block, registers.min(most_registers)).max(1);
         (limits.blocks_that_fit(block, 1) * block.threads >= least_warps * warp_size).then_some(layout)
     };
     let rows = 4usize.div_ceil(point_warps);
@@ -151,6 +155,7 @@ impl Layout {
             .alias("Unit", &self.unit.c_type())
             .alias("Operand", operand.c_type())
             .int("POINT_WARPS", self.point_warps)
+            .flag("LOADS_EARLY", self.loads_early)
             .flag("IS_CHAINED", self.is_chained())
             .flag("STAGES_MATRICES", self.stages_matrices);
         draft.finish(DENSE, self.min_blocks, Work::Elements(self.elems(problem)))

@@ -90,9 +90,9 @@ impl<'a> Problem<'a> {
             return Ok(points::layouts(self)?.into_iter().map(Layout::Points).collect());
         }
         let on_units = if self.suits_matrix_units() { dense::layouts(self) } else { Vec::new() };
-        let [by_columns, by_points] =
-            [tensor::by_columns(self), tensor::by_points(self)].map(|layout| layout.map(Layout::Tensor));
-        Ok(by_columns.into_iter().chain(on_units.into_iter().map(Layout::Dense)).chain(by_points).collect())
+        let by_columns = tensor::by_columns(self).map(Layout::Tensor).into_iter();
+        let by_points = tensor::by_points(self).into_iter().map(Layout::Tensor);
+        Ok(by_columns.chain(on_units.into_iter().map(Layout::Dense)).chain(by_points).collect())
     }
 
     /// On matrix units, tensor bases must be multiplied out. Beside those, dense ones take plain arithmetic.

@@ -90,8 +90,8 @@ pub(super) fn by_columns(problem: Problem) -> Option<Layout> {
             by_columns: true,
             by_planes: suits_planes(problem),
             loads_early,
-            // A column's loads use whole sectors, so none is wanted again.
-            streams: !loads_early && dim == 3 && (face * precision.bytes()).is_multiple_of(32),
+            // A column's loads use whole cache lines, so none is wanted again.
+            streams: !loads_early && dim == 3 && (face * precision.bytes()).is_multiple_of(128),
             min_blocks: 0,
         };
         let blocks = limits.blocks_that_fit(layout.block(problem), registers.min(255));
@@ -104,11 +104,12 @@ pub(super) fn by_columns(problem: Problem) -> Option<Layout> {
     [most_threads, 64, 32].into_iter().find_map(layout)
 }
 
-/// The layout that passes every value through shared memory, if that can hold an element.
-pub(super) fn by_points(problem: Problem) -> Option<Layout> {
+/// The layout that passes every value through shared memory, if that can hold an element. It may come twice: with
+/// the registers that a middling QFunction needs, and then with all.
+pub(super) fn by_points(problem: Problem) -> Vec<Layout> {
     let is_too_dense = |basis: &Definition| basis.num_nodes() > MOST_PLAIN_NODES || basis.num_axes() > 1;
     if problem.contracted().any(|(_, _, basis)| !is_factored(basis) && is_too_dense(basis)) {
-        return None;
+        return Vec::new();
     }
     let (points, limits, by_planes) = (problem.description.points(), problem.limits, suits_planes(problem));
     let layout = |elems: usize| {
@@ -116,9 +117,11 @@ pub(super) fn by_points(problem: Problem) -> Option<Layout> {
         Layout { elems, threads, by_columns: false, by_planes, loads_early: false, streams: false, min_blocks: 0 }
     };
     let halved = std::iter::successors(Some((256 / points).max(1)), |&elems| (elems > 1).then_some(elems / 2));
-    halved
-        .map(layout)
-        .find(|layout| limits.blocks_that_fit(layout.block(problem), 1) >= if layout.elems > 1 { 3 } else { 1 })
+    let blocks = |layout: &Layout, registers| limits.blocks_that_fit(layout.block(problem), registers);
+    let fits = |layout: &Layout| blocks(layout, 1) >= if layout.elems > 1 { 3 } else { 1 };
+    let Some(free) = halved.map(layout).find(fits) else { return Vec::new() };
+    let is_bound_by_registers = blocks(&free, 128) > blocks(&free, 168);
+    is_bound_by_registers.then(|| Layout { min_blocks: blocks(&free, 128), ..free }).into_iter().chain([free]).collect()
 }
 
 /// A port's shared memory.
