@@ -13,7 +13,7 @@
 #               Palace from PyPI on the emulator, and the C suite on that package's libCEED
 # make bench    times against the roofline and stock libCEED (BENCH_ARGS: see bench --help)
 # make bench-startup
-#               the time to a basis's first results, against stock (SHAPES: dim,P,Q ...)
+#               the first results of bases (SHAPES: dim,P,Q ...) and of operators, against stock
 # make lint-c   shellcheck, and every C and C++ file outside kernels with warnings as errors
 #
 # PREFIX         where to install; /usr/local unless set

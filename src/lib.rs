@@ -1,4 +1,4 @@
-//! Faster drop-in GPU basis backends for libCEED.
+//! Faster drop-in GPU operators and bases for libCEED.
 //!
 //! The product is the C library: see `include/ferroceed.h`. The Rust modules are public for the
 //! project's own tests and tools, and may change in any release.

@@ -11,7 +11,7 @@ use crate::compare;
 use crate::doctor::{Options, probe};
 
 pub const USAGE: &str = "\
-Faster GPU bases for libCEED, inside unmodified programs.
+Faster GPU operators for libCEED, inside unmodified programs.
 
 Usage:
   ferroceed run [OPTION...] -- PROGRAM [ARGUMENT...]
