@@ -5,7 +5,7 @@ mod common;
 
 use std::sync::Arc;
 
-use common::operators::{Meshes, Orient, field, weights};
+use common::operators::{Meshes, Orient, field, operator_of_row, weights};
 use common::{dense_hexahedron, gauss_like_basis, lagrange_basis, random_basis};
 use fastrand::Rng;
 use ferroceed::device::Limits;
@@ -15,6 +15,7 @@ use ferroceed::error::Error;
 use ferroceed::operator::plan::Layout;
 use ferroceed::operator::{self, Description, Field, Orientation, QFunction, Restriction, Sums, View};
 use ferroceed::precision::Precision;
+use ferroceed::qfunction::Dialect;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Bases {
@@ -205,6 +206,18 @@ fn arbitrary_points() {
 #[test]
 fn dense_hexahedra() {
     check_random_operators(Bases::Hexahedra, &["_factored"]);
+}
+
+/// Their 1D matrices are too large to be arguments, and lie before the table of nodes.
+#[test]
+fn a_hexahedron_of_high_degree() {
+    let (limits, precision) = (Limits::model("sm_90", 2).unwrap(), Precision::Double);
+    let mut meshes = Meshes::new(limits.clone(), Order::Shuffle);
+    let row = "nedelec-maxwell,3,1344,729,1,,apply,,curve";
+    let description = operator_of_row(row, &mut meshes, Sums::Ordered, Dialect::Cuda, precision);
+    let (layout, spec) = operator::candidates(&description, &limits, &meshes.jit).unwrap().remove(0);
+    assert!(spec.entry().ends_with("_factored") && spec.text().contains("MATRIX_VALUES = 0;"), "{}", spec.text());
+    operator::self_check(&description, &layout, &spec.entry(), &meshes.jit).unwrap();
 }
 
 #[test]

@@ -29,8 +29,8 @@ struct Chebyshev {
 
 // Between nodal values and coefficients, in place, for `count` items in shared memory. The
 // transpose starts from the last axis, and may stop after NUM_AXES.
-template <int NUM_AXES, int STEP = 0, class Shape, bool TRANSPOSE>
-FERROCEED_FN void change_basis(const Contraction<Shape, TRANSPOSE, Structure::General> &contraction, typename Shape::Scalar *s_items, unsigned count) {
+template <int NUM_AXES, int STEP = 0, class Shape, bool TRANSPOSE, bool IS_ARGUMENT>
+FERROCEED_FN void change_basis(const Contraction<Shape, TRANSPOSE, Structure::General, IS_ARGUMENT> &contraction, typename Shape::Scalar *s_items, unsigned count) {
   contraction.template in_place<TRANSPOSE ? Shape::DIM - 1 - STEP : STEP>(s_items, count);
   barrier();
   if constexpr (STEP + 1 < NUM_AXES) change_basis<NUM_AXES, STEP + 1>(contraction, s_items, count);

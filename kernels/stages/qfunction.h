@@ -23,7 +23,7 @@ enum class Body { Compiled, Host, Identity, Mix };
 template <class Plan>
 struct Point {
   using Scalar = typename Plan::Scalar;
-  static constexpr int IN = greater(Plan::IN_VALUES, 1), OUT = Plan::OUT_VALUES;
+  static constexpr int IN = greater(Plan::IN_VALUES, 1), OUT = greater(Plan::OUT_VALUES, 1);
 
   Scalar in[IN], out[OUT];
 

@@ -25,6 +25,8 @@ static const Spec rows[] = {
      .stock_mistake = "libCEED's CPU operator crashes on a restriction with a basis and without"},
     {"only weights in, and nodes that no elements share", 109, {{TENSOR, HEX, 2, 2, 1, LAGRANGE}},
      {WEIGHT(0)}, {INTERP(0, UNSHARED | SHUFFLED)}, .rank = EXTRA},
+    {"no output but the context", 37, {{TENSOR, QUAD, 2, 3, 1, LAGRANGE}},
+     {DERIV(0, ACTIVE), WEIGHT(0)}, .rank = EXTRA},
     {"sizes from the context", 61, {{TENSOR, HEX, 2, 3, 2, LAGRANGE}},
      {DERIV(0, ACTIVE), NONE(3, Q_DATA)}, {INTERP(0, ACTIVE), NONE(2, Q_DATA)},
      .function = MIX_OF_ANY_SIZE},

@@ -22,6 +22,8 @@ static const Spec rows[] = {
     {"from points to their mesh", 211, {{TENSOR, QUAD, 2, 2, 5, LAGRANGE}},
      {NONE(5, ON_POINTS)}, {INTERP(0, INTERLACED)}, .cloud = FREE_SURFACE, .function = IDENTITY,
      .rank = CORE, .stock_mistake = "libCEED's CPU operator fails on an identity from points to a basis"},
+    {"matrices too large to be arguments", 41, {{TENSOR, LINE, 14, 14, 1, LAGRANGE}, {TENSOR, LINE, 9, 7, 1, RANDOM}},
+     {INTERP(0, ACTIVE), DERIV(1, PASSIVE)}, {DERIV(0, ACTIVE)}, .cloud = UNEVEN},
     {"points with no basis", 257, .in = {NONE(2, ON_POINTS), NONE(3, POINT_DATA)},
      .out = {NONE(1, POINT_DATA), NONE(4, ON_POINTS)}, .cloud = UNEVEN},
 };

@@ -203,6 +203,7 @@ pub fn one_fused_spec_of_each_kind(dialect: Dialect, precision: Precision, limit
         "mpm,3,3,3,3,27,apply,,first-met",
         "nedelec-maxwell,3,54,27,1,,apply,,curve",
         "tet-elastic,3,10,4,3,,apply,,curve",
+        "points-mass,1,14,14,1,8,apply,,rows",
     ];
     let mut meshes = Meshes::new(limits.clone(), Order::Forward);
     let mut pointwise = operator_of_row("mass,3,2,3,1,,apply,,rows", &mut meshes, Sums::Ordered, dialect, precision);
@@ -211,7 +212,10 @@ pub fn one_fused_spec_of_each_kind(dialect: Dialect, precision: Precision, limit
         (field(Mode::None, None, 1, &oriented), field(Mode::None, None, 2, &oriented));
     let at_points = operator_of_row(rows[6], &mut meshes, Sums::Ordered, dialect, precision);
     let mut specs = specs_of_rows(rows, Sums::Atomic, dialect, precision, limits);
-    specs.push(operator::candidates(&pointwise, limits, &meshes.jit).unwrap().remove(0).1);
+    let without_outputs = Description { qfunction: QFunction::Mix, outputs: Vec::new(), ..pointwise.clone() };
+    for description in [&pointwise, &without_outputs] {
+        specs.push(operator::candidates(description, limits, &meshes.jit).unwrap().remove(0).1);
+    }
     for description in [pointwise, at_points] {
         specs.extend(operator::small_kernels(&description, &meshes.jit).unwrap());
     }
