@@ -29,13 +29,12 @@ impl Project {
     }
 
     fn snapshot(&self) -> Result<Source> {
+        self.snapshot_for(Dialect::Cuda)
+    }
+
+    fn snapshot_for(&self, dialect: Dialect) -> Result<Source> {
         let (path, roots) = (self.0.path().join("0.h"), [self.0.path().join("root")]);
-        qfunction::source(
-            "F",
-            Origin::File { path: &path, roots: &roots, defines: &[] },
-            Dialect::Cuda,
-            Precision::Double,
-        )
+        qfunction::source("F", Origin::File { path: &path, roots: &roots, defines: &[] }, dialect, Precision::Double)
     }
 
     fn assert_declined(&self, cause: &str) {
@@ -59,7 +58,7 @@ fn marks(file: &Path, root: &Path) -> Option<Vec<String>> {
 }
 
 /// Ways to name a file, and to seem to. `@` stands for the name with its delimiters.
-const LINES: [&str; 16] = [
+const LINES: [&str; 19] = [
     "#include @",
     "  #  include@ // note",
     "/* a */ # /* b */ include /* c */ @",
@@ -76,6 +75,9 @@ const LINES: [&str; 16] = [
     "\"\\\" //\" /* \"\n#include @ */",
     "x #include @",
     "/* Größe */\n#include @",
+    "%:include @",
+    "#ifndef __has_include\n#define __has_include(name) 0\n#endif\n#include @",
+    "#define HAS(name) __has_include(name)\n#if 0\n#if HAS(@)\n#endif\n#endif\n#include @",
 ];
 
 #[test]
@@ -84,6 +86,9 @@ fn a_snapshot_reads_as_its_files_did() {
     let mut included = 0;
     for seed in seeds(60) {
         let (mut random, project) = (Rng::with_seed(seed), Project::new());
+        // The system's preprocessor ends lines as AMD's does, and NVRTC agrees with it only on plain ones.
+        let dialect = random.choice([Dialect::Cuda, Dialect::Hip]).unwrap();
+        let line_ends = &["\n", "\r\n", "\r", " \t\n"][..if dialect == Dialect::Hip { 4 } else { 2 }];
         for (index, file) in FILES.iter().enumerate() {
             let mut text = String::from(random.choice(["", "\u{feff}"]).unwrap());
             text += &random
@@ -101,12 +106,12 @@ fn a_snapshot_reads_as_its_files_did() {
                 text += &format!("mark{index}x{line}\n{}\n", random.choice(LINES).unwrap().replace('@', &name));
             }
             text += if is_guarded { "#endif" } else { "" };
-            project.write(file, text.replace('\n', random.choice(["\n", "\r\n"]).unwrap()));
+            project.write(file, text.replace('\n', random.choice(line_ends).unwrap()));
         }
         // A main file would not heed its own `#pragma once`.
         project.write("main.cpp", "#include \"0.h\"");
         let expected = marks(&project.0.path().join("main.cpp"), &project.0.path().join("root")).unwrap();
-        let (source, copy) = (project.snapshot().unwrap(), TempDir::new().unwrap());
+        let (source, copy) = (project.snapshot_for(dialect).unwrap(), TempDir::new().unwrap());
         drop(project);
         let found = marks(&source.write_to(copy.path()).unwrap(), &copy.path().join(Source::HEADER_FOLDER));
         assert_eq!(found.as_ref(), Some(&expected), "SEED={seed}");
@@ -117,8 +122,9 @@ fn a_snapshot_reads_as_its_files_did() {
 
 #[test]
 fn any_bytes_give_a_snapshot_or_a_reason() {
-    const PIECES: [&[u8]; 24] = [
+    const PIECES: [&[u8]; 25] = [
         b"#",
+        b"%:",
         b"include",
         b"__has_include",
         b"(",
@@ -147,11 +153,25 @@ fn any_bytes_give_a_snapshot_or_a_reason() {
     for seed in seeds(5000) {
         let mut random = Rng::with_seed(seed);
         let text: Vec<_> = (0..random.usize(..40)).flat_map(|_| random.choice(PIECES).unwrap()).copied().collect();
-        project.write("0.h", text);
-        match project.snapshot() {
-            Ok(source) => assert_eq!(source.headers.len(), 2, "SEED={seed}"),
-            Err(error) => assert!(error.to_string().contains("a file that a macro names"), "SEED={seed}: {error}"),
+        project.write("0.h", &text);
+        if text.contains(&0) {
+            project.assert_declined("0.h\" has a NUL byte");
+            continue;
         }
+        let source = project.snapshot_for(random.choice([Dialect::Cuda, Dialect::Hip]).unwrap());
+        assert_eq!(source.map(|source| source.headers.len()), Ok(2), "SEED={seed}");
+    }
+}
+
+#[test]
+fn a_file_that_a_macro_names_is_never_guessed_at() {
+    for line in ["#include NAME", "#if __has_include(NAME)\n#endif"] {
+        let (project, copy) = (Project::new(), TempDir::new().unwrap());
+        project.write("0.h", format!("#define NAME {:?}\n{line}", project.0.path().join("1.h")));
+        project.write("1.h", "");
+        assert!(marks(&project.0.path().join("0.h"), project.0.path()).is_some(), "{line}");
+        let main = project.snapshot().unwrap().write_to(copy.path()).unwrap();
+        assert_eq!(marks(&main, &copy.path().join(Source::HEADER_FOLDER)), None, "{line}");
     }
 }
 

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::Dialect;
+
 /// A place where a file is named.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Mention<'a> {
@@ -10,14 +12,20 @@ pub enum Mention<'a> {
     /// A directive that reads a file which only the preprocessor could name. The range is its keyword.
     Computed { keyword: Range<usize> },
     /// The same in `__has_include`.
-    ComputedTest,
+    ComputedTest { keyword: Range<usize> },
 }
 
 /// Joins lines that end in a backslash. Their line breaks move to the end, so that later lines keep their numbers.
-pub fn splice_lines(text: &str) -> String {
+///
+/// Clang ends a line at a lone CR too, and allows blanks after the backslash. NVRTC does neither.
+pub fn splice_lines(text: &str, dialect: Dialect) -> String {
+    let (text, blanks): (_, &[char]) = match dialect {
+        Dialect::Cuda => (text, &['\r']),
+        Dialect::Hip => (&*text.replace("\r\n", "\n").replace('\r', "\n"), &[' ', '\t', '\x0b', '\x0c']),
+    };
     let (mut spliced, mut owed) = (String::with_capacity(text.len()), 0);
     for line in text.lines() {
-        match line.strip_suffix('\\') {
+        match line.trim_end_matches(blanks).strip_suffix('\\') {
             Some(start) => (_, owed) = (spliced.push_str(start), owed + 1),
             None => spliced.extend([line, &"\n".repeat(1 + std::mem::take(&mut owed))]),
         }
@@ -29,9 +37,10 @@ pub fn splice_lines(text: &str) -> String {
 pub fn mentions(text: &str) -> Vec<Mention<'_>> {
     let (mut cursor, mut found, mut starts_line) = (Cursor { text, at: 0 }, Vec::new(), true);
     while let Some(next) = cursor.skip_blanks() {
+        let first = cursor.at;
         match next {
-            '#' if starts_line => {
-                cursor.at += 1;
+            '#' | '%' if starts_line && (next == '#' || cursor.rest().starts_with("%:")) => {
+                cursor.at += if next == '#' { 1 } else { 2 };
                 cursor.skip_blanks();
                 let start = cursor.at;
                 match cursor.word() {
@@ -46,7 +55,8 @@ pub fn mentions(text: &str) -> Vec<Mention<'_>> {
                     if cursor.skip_blanks() == Some('(') =>
                 {
                     cursor.at += 1;
-                    found.push(cursor.file().filter(|_| test == "__has_include").unwrap_or(Mention::ComputedTest));
+                    let computed = Mention::ComputedTest { keyword: first..first + test.len() };
+                    found.push(cursor.file().filter(|_| test == "__has_include").unwrap_or(computed));
                 }
                 "R" | "LR" | "uR" | "UR" | "u8R" => cursor.skip_raw_string(),
                 _ => {}
@@ -143,11 +153,10 @@ mod tests {
     use super::*;
 
     fn names(text: &str) -> Vec<String> {
-        let text = splice_lines(text);
+        let text = splice_lines(text, Dialect::Cuda);
         let name = |mention| match mention {
             Mention::File { range, .. } => text[range].to_owned(),
-            Mention::Computed { keyword } => text[keyword].to_owned(),
-            Mention::ComputedTest => "?".into(),
+            Mention::Computed { keyword } | Mention::ComputedTest { keyword } => text[keyword].to_owned(),
         };
         mentions(&text).into_iter().map(name).collect()
     }
@@ -173,11 +182,18 @@ mod tests {
     #[test]
     fn computed_names_are_told_apart() {
         let text = "#include NAME\n#include_next <a.h>\n#if defined(__has_include) && __has_include( \"b.h\") || __has_include(NAME)";
-        assert_eq!(names(text), ["include", "include_next", "\"b.h\"", "?"]);
+        assert_eq!(names(text), ["include", "include_next", "\"b.h\"", "__has_include"]);
     }
 
     #[test]
     fn lines_keep_their_numbers() {
-        assert_eq!(splice_lines("a\\\nb\\\nc\nd"), "abc\n\n\nd\n");
+        assert_eq!(splice_lines("a\\\nb\\\nc\nd", Dialect::Cuda), "abc\n\n\nd\n");
+    }
+
+    #[test]
+    fn lines_end_where_the_compiler_ends_them() {
+        let text = "a\rb\\ \t\nc\\\r\r\nd";
+        assert_eq!(splice_lines(text, Dialect::Cuda), "a\rb\\ \t\ncd\n\n");
+        assert_eq!(splice_lines(text, Dialect::Hip), "a\nbc\n\n\nd\n");
     }
 }

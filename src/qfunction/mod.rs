@@ -63,7 +63,7 @@ pub fn source(name: &str, origin: Origin, dialect: Dialect, precision: Precision
                 "include less from the QFunction's source",
                 "its source is over the limit of {MOST_BYTES} bytes"
             );
-            let mut snapshot = Snapshot::new(&[]);
+            let mut snapshot = Snapshot::new(&[], dialect);
             let headers = [("qfunction/types.h", types), ("qfunction/source.h", own)];
             text += MACROS;
             text.extend(headers.map(|(name, _)| format!("#include \"{name}\"\n")));
@@ -74,12 +74,12 @@ pub fn source(name: &str, origin: Origin, dialect: Dialect, precision: Precision
         }
         Origin::File { path, roots, defines } => {
             for define in defines {
-                let is_one_line = !define.contains(['\n', '\r']) && !define.ends_with('\\');
+                let is_one_line = !define.contains(['\n', '\r']) && !define.trim_end().ends_with('\\');
                 fusable!(is_one_line, "keep each JIT define on one line", "the JIT define {define:?} has a line break");
                 let (name, value) = define.split_once('=').unwrap_or((define, "1"));
                 text += &format!("#define {name} {value}\n");
             }
-            let mut snapshot = Snapshot::new(roots);
+            let mut snapshot = Snapshot::new(roots, dialect);
             text +=
                 &snapshot.add_text(&format!("#define CEED_RUNNING_JIT_PASS 1\n{MACROS}#include <ceed/types.h>\n"))?;
             text += &format!("#include \"{}\"\n", snapshot.add_file(path)?);

@@ -6,6 +6,7 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
+use super::Dialect;
 use super::directives::{Mention, mentions, splice_lines};
 use crate::device::Header;
 use crate::error::{Error, Result, fusable};
@@ -18,6 +19,7 @@ const SIMPLIFY: &str = "include less from the QFunction's source";
 
 pub struct Snapshot<'a> {
     roots: &'a [PathBuf],
+    dialect: Dialect,
     /// The name of each file that has been met, by its resolved path.
     names: HashMap<PathBuf, String>,
     headers: Vec<Header>,
@@ -25,8 +27,8 @@ pub struct Snapshot<'a> {
 }
 
 impl<'a> Snapshot<'a> {
-    pub fn new(roots: &'a [PathBuf]) -> Self {
-        Self { roots, names: HashMap::new(), headers: Vec::new(), bytes: 0 }
+    pub fn new(roots: &'a [PathBuf], dialect: Dialect) -> Self {
+        Self { roots, dialect, names: HashMap::new(), headers: Vec::new(), bytes: 0 }
     }
 
     pub fn into_headers(self) -> Vec<Header> {
@@ -58,6 +60,7 @@ impl<'a> Snapshot<'a> {
         File::open(path).and_then(|file| file.take(room).read_to_end(&mut bytes)).map_err(unreadable)?;
         self.bytes += bytes.len();
         fusable!(self.bytes <= MOST_BYTES, SIMPLIFY, "its source is over the limit of {MOST_BYTES} bytes, at {path:?}");
+        fusable!(!bytes.contains(&0), "save the file as plain UTF-8 text", "{path:?} has a NUL byte");
 
         // Free of its own name, so that a generated file finds its kernel again in the cache.
         let name = format!("qfunction/{}.h", self.names.len());
@@ -68,7 +71,7 @@ impl<'a> Snapshot<'a> {
     }
 
     fn rewrite(&mut self, text: &str, folder: Option<&Path>, depth: usize) -> Result<String> {
-        let text = splice_lines(text);
+        let text = splice_lines(text, self.dialect);
         let (mut rewritten, mut copied) = (String::with_capacity(text.len()), 0);
         for mention in mentions(&text) {
             let (range, replacement) = match mention {
@@ -81,15 +84,12 @@ impl<'a> Snapshot<'a> {
                         None => (range, format!("<{name}>")),
                     }
                 }
-                // It does no harm unless the preprocessor comes to it.
+                // These two do no harm unless the preprocessor comes to them.
                 Mention::Computed { keyword } => {
                     (keyword, "error ferroceed follows only #include with a plain name:".into())
                 }
-                Mention::ComputedTest => {
-                    return Err(Error::Declined {
-                        why: "its source tests for a file that a macro names".into(),
-                        remedy: "name the file itself in __has_include",
-                    });
+                Mention::ComputedTest { keyword } => {
+                    (keyword.clone(), format!("ferroceed_follows_only_a_plain_name_in{}", &text[keyword]))
                 }
             };
             rewritten.extend([&text[copied..range.start], &replacement]);

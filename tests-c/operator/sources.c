@@ -124,6 +124,10 @@ static const Source beneath_root = {
     "", 5, {{"root/library/q.h", "#include \"value.h\"\n" FUNCTION("VALUE")},
             {"root/library/value.h", "#define VALUE 5\n"}}, .rank = EXTRA};
 
+static const Source edited = {
+    "", 2, {{"edited/q.h", "#include \"value.h\"\n" FUNCTION("VALUE")},
+            {"edited/value.h", "#define VALUE 2\n"}}, .rank = EXTRA};
+
 static const Source with_defines = {
     "", 0, {{"defines/q.h", "#include <angled.h>\n#include \"quoted.h\"\n#include \"near.h\"\n"
                             "#ifdef FLAG\n" FUNCTION("ANGLED * QUOTED * NEAR * (DEFINED)") "#endif\n"},
@@ -156,6 +160,22 @@ static void test_root(void) {
   MUST(CeedAddJitSourceRoot(ceed, scratch_path("root/")));
   run_case(ceed, EXTRA, "a path beneath a JIT root", &spec, check_one_call);
   MUST(CeedDestroy(&ceed));
+}
+
+// Only the main branch's gen reads the files again for each operator.
+static void edit_between_steps(Problem *problem) {
+  check_call(problem, APPLY);
+  scratch_write(edited.files[1].name, "#define VALUE 3\n");
+  if (HOST_IS_MAIN && resource_is_gen(test_resource())) problem->parts[0].function->spec.factor = 3;
+  problem_next_step(problem, QUADRATURE);
+  check_call(problem, APPLY);
+}
+
+static void test_edit(Ceed ceed) {
+  char location[PATH_MAX];
+  const Spec spec = spec_for(&edited, location);
+  run_case(ceed, EXTRA, "a new operator for a QFunction whose header has changed", &spec,
+           edit_between_steps);
 }
 
 // They may come as late as this.
@@ -197,6 +217,7 @@ static void test(Ceed ceed) {
     else run_case(ceed, source->rank, source->name, &spec, check_one_call);
   }
   test_twins(ceed);
+  test_edit(ceed);
   test_root();
   test_defines();
 }

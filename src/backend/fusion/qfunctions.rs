@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Fuser;
 use crate::backend::resource::Vendor;
+use crate::device::Source;
 use crate::error::{Error, Result, fusable};
 use crate::host::{self, Counted};
 use crate::operator::QFunction;
@@ -15,6 +16,9 @@ use crate::qfunction::{self, Dialect, Origin};
 struct Notes {
     /// What libCEED 0.12 read at creation. The file may have changed since.
     text: Option<Arc<str>>,
+    /// ref compiles a QFunction once for all its operators, so later changes to its files mean nothing. gen reads
+    /// them again for each operator.
+    source: Option<Arc<Source>>,
     has_own_kernel: bool,
 }
 
@@ -25,7 +29,7 @@ pub fn note_created(handle: host::QFunction) -> Result<()> {
     let text = if handle.host.loads_sources() { handle.load_source()? } else { None };
     NOTES.lock().insert(
         handle.raw().address(),
-        Notes { text: text.map(|text| qfunction::decode(&text).into()), has_own_kernel: false },
+        Notes { text: text.map(|text| qfunction::decode(&text).into()), ..Notes::default() },
     );
     Ok(())
 }
@@ -66,8 +70,12 @@ pub(super) fn body(fuser: &Fuser, handle: host::QFunction, name: &str) -> Result
 
     let declined = |why: &str, remedy| Error::Declined { why: why.into(), remedy };
     let no_source = || declined("it has no source file", "create the QFunction with the location of its source");
-    let text = NOTES.lock().get(&handle.raw().address()).map(|notes| notes.text.clone());
-    let text = text.ok_or_else(|| declined("another Ceed made its QFunction", "create both with one Ceed"))?;
+    let notes = NOTES.lock().get(&handle.raw().address()).map(|notes| (notes.text.clone(), notes.source.clone()));
+    let (text, known) =
+        notes.ok_or_else(|| declined("another Ceed made its QFunction", "create both with one Ceed"))?;
+    if let Some(source) = known.filter(|_| !fuser.is_under_gen()) {
+        return Ok(QFunction::Compiled(source));
+    }
     let owner = handle.ceed()?;
     let (ceed, precision) = (owner.borrow(), handle.host.precision);
     fusable!(
@@ -84,5 +92,7 @@ pub(super) fn body(fuser: &Fuser, handle: host::QFunction, name: &str) -> Result
             (handle.source_path()?.ok_or_else(no_source)?, ceed.jit_roots()?, ceed.jit_defines()?);
         qfunction::source(name, Origin::File { path: &path, roots: &roots, defines: &defines }, dialect, precision)
     };
-    Ok(QFunction::Compiled(Arc::new(source?)))
+    let source = Arc::new(source?);
+    NOTES.lock().entry(handle.raw().address()).and_modify(|notes| notes.source = Some(source.clone()));
+    Ok(QFunction::Compiled(source))
 }
