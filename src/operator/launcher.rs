@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::arguments::{Call, Head, Link};
-use super::description::{Description, View};
+use super::description::{Description, QFunction, View};
 use super::plan::{Plan, Work};
 use super::port::Port;
 use super::restriction::Merged;
@@ -144,7 +144,8 @@ impl Launcher {
             }
             routes.push(Some((*vector, route)));
         }
-        let scratch = jit.scratch();
+        // A function on the host runs while the scratch is lent, and may apply another operator of this Ceed.
+        let scratch = if matches!(description.qfunction, QFunction::Host) { Arc::default() } else { jit.scratch() };
         scratch.reserve(device, scratch_bytes)?;
         let (shared_bytes, zero) = (plan.spec.block.shared_bytes, Zero::new(precision, jit)?);
         Ok(Self {

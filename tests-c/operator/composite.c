@@ -1,6 +1,11 @@
-// Composites, whose parts share their active vectors and run in order.
+// Composites, whose parts share their active vectors and run in order, and operators within
+// operators.
 #include "model/check.h"
 #include "model/host.h"
+#include "support/vectors.h"
+#include "testbed/plugin.h"
+
+#include <stdlib.h>
 
 // clang-format off
 static const Spec with_boundary[] = {
@@ -70,6 +75,55 @@ static void decline_middle_part(Problem *problem) {
   for (int i = 0; i < 2; i++) check_call_declining(problem, APPLY_ADD, 1);
 }
 
+// As in multiscale methods, where each point solves a small problem. It gives twice its input.
+static int apply_inner(void *data, CeedInt Q, const CeedScalar *const *in, CeedScalar *const *out) {
+  for (CeedInt q = 0; q < Q; q++) {
+    check_call(*(Problem **)data, APPLY);
+    out[0][q] = 2 * in[0][q];
+  }
+  return CEED_ERROR_SUCCESS;
+}
+
+// Two elements share the middle node, so the outer operator has an element vector in use too.
+static void apply_from_qfunction(Problem *inner) {
+  static const CeedInt offsets[] = {0, 1, 1, 2};
+  static const CeedScalar values[] = {1, 2, 3}, expected[] = {2, 8, 6};
+  const Ceed ceed = inner->ceed;
+  CeedElemRestriction restriction;
+  CeedQFunctionContext context;
+  CeedQFunction function;
+  CeedOperator outer;
+
+  if (!needs(!resource_is_gpu(test_resource()), "only host code can call libCEED")) return;
+  CeedVector in = vector_from(ceed, values, 3), out = vector_from(ceed, NULL, 3);
+  MUST(CeedElemRestrictionCreate(ceed, 2, 2, 1, 1, 3, CEED_MEM_HOST, CEED_COPY_VALUES, offsets,
+                                 &restriction));
+  MUST(CeedQFunctionContextCreate(ceed, &context));
+  MUST(CeedQFunctionContextSetData(context, CEED_MEM_HOST, CEED_USE_POINTER, sizeof inner, &inner));
+  MUST(CeedQFunctionCreateInterior(ceed, 1, apply_inner, "", &function));
+  MUST(CeedQFunctionSetContext(function, context));
+  MUST(CeedQFunctionAddInput(function, "in", 1, CEED_EVAL_NONE));
+  MUST(CeedQFunctionAddOutput(function, "out", 1, CEED_EVAL_NONE));
+  MUST(CeedOperatorCreate(ceed, function, NULL, NULL, &outer));
+  MUST(CeedOperatorSetField(outer, "in", restriction, CEED_BASIS_NONE, CEED_VECTOR_ACTIVE));
+  MUST(CeedOperatorSetField(outer, "out", restriction, CEED_BASIS_NONE, CEED_VECTOR_ACTIVE));
+
+  const uint64_t before = plugin_fused_applies();
+  expect_success(ceed, CeedOperatorApply(outer, in, out, CEED_REQUEST_IMMEDIATE));
+  expect_fused(plugin_fused_applies() - before, 1 + COUNT(offsets));
+  CeedScalar *found = vector_copy_out(out);
+  for (size_t i = 0; i < COUNT(expected); i++)
+    expect(found[i] == expected[i], "entry %zu is %g, not %g", i, found[i], expected[i]);
+
+  free(found);
+  MUST(CeedOperatorDestroy(&outer));
+  MUST(CeedQFunctionDestroy(&function));
+  MUST(CeedQFunctionContextDestroy(&context));
+  MUST(CeedElemRestrictionDestroy(&restriction));
+  MUST(CeedVectorDestroy(&in));
+  MUST(CeedVectorDestroy(&out));
+}
+
 static void test(Ceed ceed) {
   const Spec three[] = {small_tensor, small_tensor, small_dense};
   const Spec with_points[] = {small_at_points, small_tensor};
@@ -82,6 +136,8 @@ static void test(Ceed ceed) {
   RUN(EXTRA, "parts that are added between applies", three, add_parts_between_applies);
   RUN(CORE, "a declined part between fused ones", three, decline_middle_part);
   run_case(ceed, EXTRA, "no parts", &small_tensor, apply_no_parts);
+  run_case(ceed, EXTRA, "a QFunction that applies another operator", &small_tensor,
+           apply_from_qfunction);
 }
 
 int main(int argc, char **argv) { return test_each_resource(argc, argv, test); }
