@@ -21,6 +21,11 @@ static const Spec rows[] = {
      {DERIV(0, NO_REPEATS | CURL_SIGNS), NONE(2, Q_DATA)}, {DERIV(0, NO_REPEATS | CURL_SIGNS)},
      .function = MIX_LINEAR},
 };
+
+static const Spec at_points = {
+    "an operator at points with P_1d > Q_1d is applied, and then gives its diagonal", 3,
+    {{TENSOR, HEX, 3, 2, 1, LAGRANGE}}, {INTERP(0, NO_REPEATS), NONE(1, POINT_DATA)},
+    {INTERP(0, NO_REPEATS)}, .cloud = EVEN, .function = MIX_LINEAR};
 // clang-format on
 
 // Row after row, from the prediction for each unit vector. It leaves other values in the input.
@@ -87,10 +92,14 @@ static void assemble_first(Problem *problem) {
 }
 
 // gen then first builds its own kernel for the sake of the assembly.
-static void apply_first(Problem *problem) {
+static void apply_around_diagonal(Problem *problem) {
   check_call(problem, APPLY);
   check_diagonal(problem);
   check_call(problem, APPLY);
+}
+
+static void apply_first(Problem *problem) {
+  apply_around_diagonal(problem);
   check_matrix(problem);
 }
 
@@ -102,6 +111,7 @@ static void test(Ceed ceed) {
     snprintf(name, sizeof name, "%s is applied, and then gives its diagonal", row->name);
     run_case(ceed, row == rows ? CORE : EXTRA, name, row, apply_first);
   }
+  run_case(ceed, EXTRA, at_points.name, &at_points, apply_around_diagonal);
 }
 
 int main(int argc, char **argv) { return test_each_resource(argc, argv, test); }

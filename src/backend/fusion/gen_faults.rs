@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::describe::Setting;
 use crate::element::{Definition, Mode, Space};
 use crate::error::Result;
-use crate::host::RestrictionKind;
+use crate::host::{Operator, RestrictionKind};
 
 fn tensor_bases(setting: &Setting) -> Result<Vec<Definition>> {
     let bases = setting.fields.iter().map(|field| field.basis.borrow()).filter(|basis| basis.is_given());
@@ -35,4 +35,14 @@ pub fn cannot_assemble(setting: &Setting) -> Result<bool> {
     let is_bare_copy = setting.qfunction.borrow().is_identity()?
         && setting.fields.iter().all(|field| !field.basis.borrow().is_given());
     Ok(is_bare_copy || silent(setting)?.is_some() || !tensor_bases(setting)?.iter().map(|basis| basis.q).all_equal())
+}
+
+/// At points, gen builds diagonals and matrices itself, past the callback for a QFunction's assembly. With no callbacks
+/// for them, libCEED turns to gen's fallback, which is ref.
+pub fn assemble_by_fallback(operator: Operator) -> Result<()> {
+    for slot in operator.host.watch_slots()?.assembly.into_iter().flatten() {
+        // SAFETY: libCEED checks each of these for null.
+        unsafe { operator.replace_callback(slot, 0) };
+    }
+    Ok(())
 }
