@@ -103,6 +103,21 @@ static void apply_first(Problem *problem) {
   check_matrix(problem);
 }
 
+// Levels share their assembled QFunction, so a coarse one only ever updates it. Here the two levels
+// have the same space, and so the same predictions.
+static void apply_coarse_first(Problem *problem) {
+  const Binding space = problem->parts[0].in[0];
+  CeedOperator coarse;
+
+  check_diagonal(problem);
+  MUST(CeedOperatorMultigridLevelCreate(problem->op, NULL, space.restriction->handle,
+                                        space.basis->handle, &coarse, NULL, NULL));
+  MUST(CeedOperatorDestroy(&problem->op));
+  problem->op = coarse;
+  function_set_scale(problem->parts[0].function, -1.5);
+  apply_around_diagonal(problem);
+}
+
 static void test(Ceed ceed) {
   for (const Spec *row = rows; row < rows + COUNT(rows); row++) {
     char name[128];
@@ -110,6 +125,8 @@ static void test(Ceed ceed) {
     run_case(ceed, EXTRA, name, row, assemble_first);
     snprintf(name, sizeof name, "%s is applied, and then gives its diagonal", row->name);
     run_case(ceed, row == rows ? CORE : EXTRA, name, row, apply_first);
+    snprintf(name, sizeof name, "%s does so as a coarse level", row->name);
+    run_case(ceed, EXTRA, name, row, apply_coarse_first);
   }
   run_case(ceed, EXTRA, at_points.name, &at_points, apply_around_diagonal);
 }

@@ -120,7 +120,7 @@ impl FusedOperator {
     }
 
     fn prepare(&self, operator: Operator, setting: &Setting, wires: &[Wire]) -> Result<Prepared> {
-        if self.is_at_points && self.fuser.is_under_gen() && self.gen_cannot_assemble(operator)? {
+        if self.fuser.is_under_gen() && self.gen_cannot_assemble(operator)? {
             gen_faults::assemble_by_fallback(operator)?;
         }
         let (mut holds, mut kernel, jit) = (Holds::default(), None, &self.fuser.jit);

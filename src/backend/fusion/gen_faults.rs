@@ -37,8 +37,8 @@ pub fn cannot_assemble(setting: &Setting) -> Result<bool> {
     Ok(is_bare_copy || silent(setting)?.is_some() || !tensor_bases(setting)?.iter().map(|basis| basis.q).all_equal())
 }
 
-/// At points, gen builds diagonals and matrices itself, past the callback for a QFunction's assembly. With no callbacks
-/// for them, libCEED turns to gen's fallback, which is ref.
+/// With no callbacks for assembly, libCEED turns to gen's fallback, which is ref. The guard on a QFunction's first assembly
+/// is not enough: a multigrid level only updates what another level assembled, and at points gen has other callbacks.
 pub fn assemble_by_fallback(operator: Operator) -> Result<()> {
     for slot in operator.host.watch_slots()?.assembly.into_iter().flatten() {
         // SAFETY: libCEED checks each of these for null.

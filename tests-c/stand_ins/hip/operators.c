@@ -37,7 +37,7 @@ void stand_in_own_as_ref(Ceed ref, Ceed cpu) {
 #endif
 }
 
-// gen, which leaves assembly to a second ref
+// gen, which leaves much of its assembly to a second ref, and in 0.12 all of it
 
 #if IS_MAIN
 
@@ -63,6 +63,29 @@ static int add_diagonal_at_points(CeedOperator op, CeedVector diagonal, CeedRequ
   return cpu_add_diagonal(op, diagonal, request);
 }
 
+static int (*cpu_assemble)(CeedOperator, CeedVector *, CeedElemRestriction *, CeedRequest *);
+static int (*cpu_update)(CeedOperator, CeedVector, CeedElemRestriction, CeedRequest *);
+
+// The real one emits no code for div and curl, and gives no error.
+static int lose_div_and_curl(CeedOperator op, CeedVector assembled) {
+  for (CeedInt i = 0; i < op->qf->num_input_fields; i++)
+    if (op->qf->input_fields[i]->eval_mode & (CEED_EVAL_DIV | CEED_EVAL_CURL))
+      return CeedVectorSetValue(assembled, 0);
+  return CEED_ERROR_SUCCESS;
+}
+
+static int assemble(CeedOperator op, CeedVector *assembled, CeedElemRestriction *restriction,
+                    CeedRequest *request) {
+  CeedCall(cpu_assemble(op, assembled, restriction, request));
+  return lose_div_and_curl(op, *assembled);
+}
+
+static int update(CeedOperator op, CeedVector assembled, CeedElemRestriction restriction,
+                  CeedRequest *request) {
+  CeedCall(cpu_update(op, assembled, restriction, request));
+  return lose_div_and_curl(op, assembled);
+}
+
 static int create_gen_composite(CeedOperator op) {
   op->ApplyAddComposite = apply_parts;
   return CEED_ERROR_SUCCESS;
@@ -77,6 +100,12 @@ static int create_gen_operator(CeedOperator op) {
   if (op->is_at_points) {
     cpu_add_diagonal = op->LinearAssembleAddDiagonal;
     op->LinearAssembleAddDiagonal = add_diagonal_at_points;
+  } else {
+    cpu_assemble = op->LinearAssembleQFunction;
+    cpu_update = op->LinearAssembleQFunctionUpdate;
+    op->LinearAssembleQFunction = assemble;
+    op->LinearAssembleQFunctionUpdate = update;
+    return CEED_ERROR_SUCCESS;
   }
 #else
   CeedCall(on_cpu.OperatorCreate(op));
