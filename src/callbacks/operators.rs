@@ -9,8 +9,8 @@ use super::stock::{ask_again, call_stock, callback};
 use crate::backend::fusion::{FusedOperator, Fuser, Write};
 use crate::error::Result;
 use crate::host::{
-    ApplyFn, AssembleFn, Callback, Host, Operator, RawCeed, RawOperator, RawRestriction, RawVector, Request, Slot,
-    Vector,
+    ApplyFn, AssembleFn, Callback, Counted, Host, Operator, RawCeed, RawOperator, RawRestriction, RawVector, Request,
+    Slot, Vector,
 };
 
 /// Which of a Ceed's callbacks made an operator.
@@ -34,6 +34,7 @@ struct Wrapped {
     apply: Callback,
     apply_add: Callback,
     assemble: Callback,
+    update: Callback,
     destroy: Callback,
 }
 
@@ -58,6 +59,11 @@ pub(super) fn wrap(operator: Operator, kind: Kind, fuser: &Fuser) -> Result<()> 
             apply: if fused.is_some() { operator.replace_callback(slots.apply, callback!(apply)) } else { 0 },
             apply_add: operator.replace_callback(slot, ours),
             assemble: if guards_assembly { operator.replace_callback(slots.assemble, callback!(assemble)) } else { 0 },
+            update: if guards_assembly {
+                operator.replace_callback(slots.update_assembly, callback!(update))
+            } else {
+                0
+            },
             destroy: operator.replace_callback(slots.destroy_operator, callback!(destroy)),
             fused,
             ceed,
@@ -185,30 +191,71 @@ unsafe extern "C-unwind" fn apply_add_composite(
 }
 
 /// gen finds out in its first apply that it cannot serve an operator, and that apply is now ours. With no
-/// callbacks for assembly, libCEED turns to gen's fallback, which is ref.
+/// callbacks for assembly, libCEED turns to gen's fallback, which is ref. `work` gets libCEED's functions
+/// to assemble and to update, and stock's callbacks for those if they stay.
+///
+/// # Safety
+/// The operator must be one that we have wrapped.
+unsafe fn guard_assembly(
+    raw: RawOperator,
+    work: impl FnOnce(&'static Host, [AssembleFn; 2], Option<[Callback; 2]>) -> c_int,
+) -> c_int {
+    let mut next = None;
+    // SAFETY: the caller vouches for the operator, and libCEED checks both slots for null.
+    let status = unsafe {
+        guard(c"CeedOperatorLinearAssembleQFunction", |listener| {
+            let (host, wrapped) = (Host::get()?, OPERATORS.get(raw)?);
+            *listener = RawCeed(wrapped.ceed as _);
+            let (operator, slots) = (Operator::from_raw(host, raw), host.slots()?);
+            let gives_way = wrapped.fused.as_ref().map_or(Ok(false), |fused| fused.gen_cannot_assemble(operator))?;
+            if gives_way {
+                operator.replace_callback(slots.assemble, 0);
+                operator.replace_callback(slots.update_assembly, 0);
+            }
+            let api = host.operator_api()?;
+            let ask = [api.CeedOperatorLinearAssembleQFunction, api.CeedOperatorLinearAssembleQFunctionBuildOrUpdate];
+            next = Some((host, ask, (!gives_way).then_some([wrapped.assemble, wrapped.update])));
+            Ok(())
+        })
+    };
+    next.map_or(status, |(host, ask, stock)| work(host, ask, stock))
+}
+
 unsafe extern "C-unwind" fn assemble(
     raw: RawOperator,
     assembled: *mut RawVector,
     restriction: *mut RawRestriction,
     request: Request,
 ) -> c_int {
-    let mut next = None;
-    // SAFETY: the arguments are libCEED's, which checks both slots for null. Stock's callback has this type.
+    // SAFETY: the arguments are libCEED's, and stock's callback has this type.
     unsafe {
-        let status = guard(c"CeedOperatorLinearAssembleQFunction", |listener| {
-            let (host, wrapped) = (Host::get()?, OPERATORS.get(raw)?);
-            *listener = RawCeed(wrapped.ceed as _);
-            let (operator, slots) = (Operator::from_raw(host, raw), host.slots()?);
-            next = Some(if wrapped.fused.as_ref().map_or(Ok(false), |fused| fused.gen_cannot_assemble(operator))? {
-                operator.replace_callback(slots.assemble, 0);
-                operator.replace_callback(slots.update_assembly, 0);
-                host.operator_api()?.CeedOperatorLinearAssembleQFunction
-            } else {
-                std::mem::transmute::<Callback, AssembleFn>(wrapped.assemble)
-            });
-            Ok(())
-        });
-        next.map_or(status, |assemble| assemble(raw, assembled, restriction, request))
+        guard_assembly(raw, |_, [ask_again, _], stock| {
+            let own = stock.map(|[assemble, _]| std::mem::transmute::<Callback, AssembleFn>(assemble));
+            own.unwrap_or(ask_again)(raw, assembled, restriction, request)
+        })
+    }
+}
+
+/// Multigrid levels share their assembled QFunction, so all but the first come only here.
+unsafe extern "C-unwind" fn update(
+    raw: RawOperator,
+    assembled: RawVector,
+    restriction: RawRestriction,
+    request: Request,
+) -> c_int {
+    type Update = unsafe extern "C-unwind" fn(RawOperator, RawVector, RawRestriction, Request) -> c_int;
+    // SAFETY: as for `assemble`. libCEED gives new references to the same two objects, and skips null ones.
+    unsafe {
+        guard_assembly(raw, |host, [_, ask_again], stock| {
+            if let Some([_, update]) = stock {
+                return std::mem::transmute::<Callback, Update>(update)(raw, assembled, restriction, request);
+            }
+            let mut same = (RawVector::NULL, RawRestriction::NULL);
+            let status = ask_again(raw, &mut same.0, &mut same.1, request);
+            same.0.release(host);
+            same.1.release(host);
+            status
+        })
     }
 }
 

@@ -24,6 +24,7 @@ linkable_table! {
         fn CeedOperatorApply(RawOperator, RawVector, RawVector, Request) -> c_int;
         fn CeedOperatorApplyAdd(RawOperator, RawVector, RawVector, Request) -> c_int;
         fn CeedOperatorLinearAssembleQFunction(RawOperator, *mut RawVector, *mut RawRestriction, Request) -> c_int;
+        fn CeedOperatorLinearAssembleQFunctionBuildOrUpdate(RawOperator, *mut RawVector, *mut RawRestriction, Request) -> c_int;
         fn CeedOperatorGetCeed(RawOperator, *mut RawCeed) -> c_int;
         fn CeedOperatorGetQFunction(RawOperator, *mut RawQFunction) -> c_int;
         fn CeedOperatorGetNumElements(RawOperator, *mut CeedInt) -> c_int;

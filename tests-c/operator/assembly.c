@@ -105,7 +105,7 @@ static void apply_first(Problem *problem) {
 
 // Levels share their assembled QFunction, so a coarse one only ever updates it. Here the two levels
 // have the same space, and so the same predictions.
-static void apply_coarse_first(Problem *problem) {
+static void coarsen(Problem *problem) {
   const Binding space = problem->parts[0].in[0];
   CeedOperator coarse;
 
@@ -115,7 +115,16 @@ static void apply_coarse_first(Problem *problem) {
   MUST(CeedOperatorDestroy(&problem->op));
   problem->op = coarse;
   function_set_scale(problem->parts[0].function, -1.5);
+}
+
+static void apply_coarse_first(Problem *problem) {
+  coarsen(problem);
   apply_around_diagonal(problem);
+}
+
+static void assemble_coarse_first(Problem *problem) {
+  coarsen(problem);
+  check_diagonal(problem);
 }
 
 static void test(Ceed ceed) {
@@ -127,6 +136,8 @@ static void test(Ceed ceed) {
     run_case(ceed, row == rows ? CORE : EXTRA, name, row, apply_first);
     snprintf(name, sizeof name, "%s does so as a coarse level", row->name);
     run_case(ceed, EXTRA, name, row, apply_coarse_first);
+    snprintf(name, sizeof name, "%s gives a coarse diagonal before any apply", row->name);
+    run_case(ceed, EXTRA, name, row, assemble_coarse_first);
   }
   run_case(ceed, EXTRA, at_points.name, &at_points, apply_around_diagonal);
 }
