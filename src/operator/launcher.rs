@@ -108,8 +108,9 @@ impl Launcher {
                 )?))?;
                 if ports.iter().any(|port| port.is_staged) {
                     folds = Some(Folds {
-                        table: upload(bytemuck::cast_slice(&schedule.folds))?,
-                        count: schedule.folds.len(),
+                        rounds: (schedule.folds.iter())
+                            .map(|round| Ok((upload(bytemuck::cast_slice(round))?, round.len())))
+                            .collect::<Result<_>>()?,
                         has_points: if schedule.has_points.contains(&0) { upload(&schedule.has_points)? } else { 0 },
                     });
                 }
@@ -125,10 +126,9 @@ impl Launcher {
                 continue;
             };
             let route = if port.is_staged {
-                let (slots, start) =
-                    (folds.filter(|_| port.is_contracted()).map_or(restriction.num_elem, |_| num_slots), scratch_bytes);
+                let folds = folds.clone().filter(|_| port.is_contracted());
+                let (slots, start) = (if folds.is_some() { num_slots } else { restriction.num_elem }, scratch_bytes);
                 scratch_bytes += slots * port.size() * port.comps() * precision.bytes();
-                let folds = folds.filter(|_| port.is_contracted());
                 Route::Staged { start, sum: OrderedSum::new(port, restriction, folds, precision, jit)? }
             } else if port.is_output() {
                 let writers = ports

@@ -82,10 +82,10 @@ struct FoldArguments {
 }
 
 /// What a sum at points needs of its [`super::schedule::Schedule`], on the device.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Folds {
-    pub table: Address,
-    pub count: usize,
+    /// Each round's table, and its number of folds.
+    pub rounds: Vec<(Address, usize)>,
     /// Null if every element has some.
     pub has_points: Address,
 }
@@ -144,10 +144,12 @@ impl OrderedSum {
     /// Both arrays must be on the current device: the port's element vector, and a vector for its restriction.
     pub unsafe fn launch(&self, terms: Address, output: Address, adds: bool) -> Result<()> {
         if let Some((kernel, folds)) = &self.fold {
-            let arguments = FoldArguments { slots: terms, folds: folds.table, num_folds: folds.count as u64 };
-            let blocks = (folds.count * self.terms.size * self.terms.comps).div_ceil(BLOCK.threads);
-            // SAFETY: the element vector has a slot for each piece.
-            unsafe { kernel.launch(blocks, 0, bytes_of(&arguments), &[])? };
+            for &(table, count) in &folds.rounds {
+                let arguments = FoldArguments { slots: terms, folds: table, num_folds: count as u64 };
+                let blocks = (count * self.terms.size * self.terms.comps).div_ceil(BLOCK.threads);
+                // SAFETY: the element vector has a slot for each piece.
+                unsafe { kernel.launch(blocks, 0, bytes_of(&arguments), &[])? };
+            }
         }
         let table = &self.table;
         let arguments = SumArguments {
