@@ -29,12 +29,13 @@ impl Project {
     }
 
     fn snapshot(&self) -> Result<Source> {
-        self.snapshot_for(Dialect::Cuda)
-    }
-
-    fn snapshot_for(&self, dialect: Dialect) -> Result<Source> {
         let (path, roots) = (self.0.path().join("0.h"), [self.0.path().join("root")]);
-        qfunction::source("F", Origin::File { path: &path, roots: &roots, defines: &[] }, dialect, Precision::Double)
+        qfunction::source(
+            "F",
+            Origin::File { path: &path, roots: &roots, defines: &[] },
+            Dialect::Cuda,
+            Precision::Double,
+        )
     }
 
     fn assert_declined(&self, cause: &str) {
@@ -86,9 +87,6 @@ fn a_snapshot_reads_as_its_files_did() {
     let mut included = 0;
     for seed in seeds(60) {
         let (mut random, project) = (Rng::with_seed(seed), Project::new());
-        // The system's preprocessor ends lines as AMD's does, and NVRTC agrees with it only on plain ones.
-        let dialect = random.choice([Dialect::Cuda, Dialect::Hip]).unwrap();
-        let line_ends = &["\n", "\r\n", "\r", " \t\n"][..if dialect == Dialect::Hip { 4 } else { 2 }];
         for (index, file) in FILES.iter().enumerate() {
             let mut text = String::from(random.choice(["", "\u{feff}"]).unwrap());
             text += &random
@@ -106,12 +104,12 @@ fn a_snapshot_reads_as_its_files_did() {
                 text += &format!("mark{index}x{line}\n{}\n", random.choice(LINES).unwrap().replace('@', &name));
             }
             text += if is_guarded { "#endif" } else { "" };
-            project.write(file, text.replace('\n', random.choice(line_ends).unwrap()));
+            project.write(file, text.replace('\n', random.choice(["\n", "\r\n", "\r", " \t\n"]).unwrap()));
         }
         // A main file would not heed its own `#pragma once`.
         project.write("main.cpp", "#include \"0.h\"");
         let expected = marks(&project.0.path().join("main.cpp"), &project.0.path().join("root")).unwrap();
-        let (source, copy) = (project.snapshot_for(dialect).unwrap(), TempDir::new().unwrap());
+        let (source, copy) = (project.snapshot().unwrap(), TempDir::new().unwrap());
         drop(project);
         let found = marks(&source.write_to(copy.path()).unwrap(), &copy.path().join(Source::HEADER_FOLDER));
         assert_eq!(found.as_ref(), Some(&expected), "SEED={seed}");
@@ -158,8 +156,7 @@ fn any_bytes_give_a_snapshot_or_a_reason() {
             project.assert_declined("0.h\" has a NUL byte");
             continue;
         }
-        let source = project.snapshot_for(random.choice([Dialect::Cuda, Dialect::Hip]).unwrap());
-        assert_eq!(source.map(|source| source.headers.len()), Ok(2), "SEED={seed}");
+        assert_eq!(project.snapshot().map(|source| source.headers.len()), Ok(2), "SEED={seed}");
     }
 }
 

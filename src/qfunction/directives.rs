@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use super::Dialect;
-
 /// A place where a file is named.
 #[derive(Debug, PartialEq, Eq)]
 pub enum Mention<'a> {
@@ -17,15 +15,12 @@ pub enum Mention<'a> {
 
 /// Joins lines that end in a backslash. Their line breaks move to the end, so that later lines keep their numbers.
 ///
-/// Clang ends a line at a lone CR too, and allows blanks after the backslash. NVRTC does neither.
-pub fn splice_lines(text: &str, dialect: Dialect) -> String {
-    let (text, blanks): (_, &[char]) = match dialect {
-        Dialect::Cuda => (text, &['\r']),
-        Dialect::Hip => (&*text.replace("\r\n", "\n").replace('\r', "\n"), &[' ', '\t', '\x0b', '\x0c']),
-    };
+/// The program's own compiler ends a line at a lone CR too, and allows blanks after the backslash. NVRTC would not.
+pub fn splice_lines(text: &str) -> String {
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let (mut spliced, mut owed) = (String::with_capacity(text.len()), 0);
     for line in text.lines() {
-        match line.trim_end_matches(blanks).strip_suffix('\\') {
+        match line.trim_end_matches([' ', '\t', '\x0b', '\x0c']).strip_suffix('\\') {
             Some(start) => (_, owed) = (spliced.push_str(start), owed + 1),
             None => spliced.extend([line, &"\n".repeat(1 + std::mem::take(&mut owed))]),
         }
@@ -153,7 +148,7 @@ mod tests {
     use super::*;
 
     fn names(text: &str) -> Vec<String> {
-        let text = splice_lines(text, Dialect::Cuda);
+        let text = splice_lines(text);
         let name = |mention| match mention {
             Mention::File { range, .. } => text[range].to_owned(),
             Mention::Computed { keyword } | Mention::ComputedTest { keyword } => text[keyword].to_owned(),
@@ -187,13 +182,11 @@ mod tests {
 
     #[test]
     fn lines_keep_their_numbers() {
-        assert_eq!(splice_lines("a\\\nb\\\nc\nd", Dialect::Cuda), "abc\n\n\nd\n");
+        assert_eq!(splice_lines("a\\\nb\\\nc\nd"), "abc\n\n\nd\n");
     }
 
     #[test]
     fn lines_end_where_the_compiler_ends_them() {
-        let text = "a\rb\\ \t\nc\\\r\r\nd";
-        assert_eq!(splice_lines(text, Dialect::Cuda), "a\rb\\ \t\ncd\n\n");
-        assert_eq!(splice_lines(text, Dialect::Hip), "a\nbc\n\n\nd\n");
+        assert_eq!(splice_lines("a\rb\\ \t\nc\\\r\r\nd"), "a\nbc\n\n\nd\n");
     }
 }

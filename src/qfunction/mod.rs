@@ -63,7 +63,7 @@ pub fn source(name: &str, origin: Origin, dialect: Dialect, precision: Precision
                 "include less from the QFunction's source",
                 "its source is over the limit of {MOST_BYTES} bytes"
             );
-            let mut snapshot = Snapshot::new(&[], dialect);
+            let mut snapshot = Snapshot::new(&[]);
             let headers = [("qfunction/types.h", types), ("qfunction/source.h", own)];
             text += MACROS;
             text.extend(headers.map(|(name, _)| format!("#include \"{name}\"\n")));
@@ -79,7 +79,7 @@ pub fn source(name: &str, origin: Origin, dialect: Dialect, precision: Precision
                 let (name, value) = define.split_once('=').unwrap_or((define, "1"));
                 text += &format!("#define {name} {value}\n");
             }
-            let mut snapshot = Snapshot::new(roots, dialect);
+            let mut snapshot = Snapshot::new(roots);
             text +=
                 &snapshot.add_text(&format!("#define CEED_RUNNING_JIT_PASS 1\n{MACROS}#include <ceed/types.h>\n"))?;
             text += &format!("#include \"{}\"\n", snapshot.add_file(path)?);

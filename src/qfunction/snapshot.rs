@@ -6,7 +6,6 @@ use std::fs::File;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::Dialect;
 use super::directives::{Mention, mentions, splice_lines};
 use crate::device::Header;
 use crate::error::{Error, Result, fusable};
@@ -19,7 +18,6 @@ const SIMPLIFY: &str = "include less from the QFunction's source";
 
 pub struct Snapshot<'a> {
     roots: &'a [PathBuf],
-    dialect: Dialect,
     /// The name of each file that has been met, by its resolved path.
     names: HashMap<PathBuf, String>,
     headers: Vec<Header>,
@@ -27,8 +25,8 @@ pub struct Snapshot<'a> {
 }
 
 impl<'a> Snapshot<'a> {
-    pub fn new(roots: &'a [PathBuf], dialect: Dialect) -> Self {
-        Self { roots, dialect, names: HashMap::new(), headers: Vec::new(), bytes: 0 }
+    pub fn new(roots: &'a [PathBuf]) -> Self {
+        Self { roots, names: HashMap::new(), headers: Vec::new(), bytes: 0 }
     }
 
     pub fn into_headers(self) -> Vec<Header> {
@@ -71,7 +69,7 @@ impl<'a> Snapshot<'a> {
     }
 
     fn rewrite(&mut self, text: &str, folder: Option<&Path>, depth: usize) -> Result<String> {
-        let text = splice_lines(text, self.dialect);
+        let text = splice_lines(text);
         let (mut rewritten, mut copied) = (String::with_capacity(text.len()), 0);
         for mention in mentions(&text) {
             let (range, replacement) = match mention {
