@@ -23,9 +23,10 @@ static const Spec rows[] = {
 };
 
 static const Spec at_points = {
-    "an operator at points with P_1d > Q_1d is applied, and then gives its diagonal", 3,
-    {{TENSOR, HEX, 3, 2, 1, LAGRANGE}}, {INTERP(0, NO_REPEATS), NONE(1, POINT_DATA)},
-    {INTERP(0, NO_REPEATS)}, .cloud = EVEN, .function = MIX_LINEAR};
+    "an operator at points with two Q_1d is applied, and then gives its diagonal", 3,
+    {{TENSOR, QUAD, 3, 3, 1, LAGRANGE}, {TENSOR, QUAD, 2, 2, 1, LAGRANGE}},
+    {INTERP(0, NO_REPEATS), INTERP(1, PASSIVE)}, {INTERP(0, NO_REPEATS)}, .cloud = EVEN,
+    .function = MIX_LINEAR};
 // clang-format on
 
 // Row after row, from the prediction for each unit vector. It leaves other values in the input.

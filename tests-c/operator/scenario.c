@@ -2,6 +2,7 @@
 // Usage: scenario WHAT RESOURCE [FACTOR], where WHAT is
 //   plain, overlapping  a small operator, and the same with vectors that overlap
 //   oriented            an overlapping one that stock gen gets wrong
+//   truncated           one at points whose assembly stock gen gets wrong
 //   FILE:NAME           a QFunction that multiplies two components by FACTOR
 #include "model/check.h"
 #include "model/predict.h"
@@ -11,6 +12,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+// clang-format off
+static const Spec truncated = {"", 3, {{TENSOR, HEX, 3, 2, 1, LAGRANGE}},
+                               {INTERP(0, ACTIVE)}, {INTERP(0, ACTIVE)}, .cloud = EVEN};
+// clang-format on
 
 static const char *verdict(Problem *problem) {
   const char *said = "right";
@@ -30,6 +36,7 @@ int main(int argc, char **argv) {
   const bool is_oriented = !strcmp(argv[1], "oriented");
   Spec spec = argc > 3 ? spec_of_source(argv[1], atof(argv[3])) : small_tensor;
   if (is_oriented) spec.in[0].traits = spec.out[0].traits = ORIENTED;
+  if (!strcmp(argv[1], "truncated")) spec = truncated;
   if (spec_refusal(&spec, argv[2])) return puts(spec_refusal(&spec, argv[2])), 77;
 
   Ceed ceed = ceed_open(argv[2]);

@@ -17,3 +17,11 @@ report_match "a warning names a resource that is right" \
   "$(echo "$log" | grep '^ferroceed: warning: ' | grep -cE '/gpu/(cuda|hip)/(shared|magma|ref)')" '[1-9]'
 report_match "one that gen gets right draws none" \
   "$(LD_PRELOAD="$library" "$scenario" overlapping "$gen" 2>&1)" 'right, fused 0, *'
+
+log=$(LD_PRELOAD="$library" "$scenario" truncated "$gen" 2>&1)
+if [ $? -eq 77 ]; then
+  echo "SKIP: assembly at points: $log"
+else
+  report_match "a fused one whose assembly is wrong even by gen's fallback draws one too" "$log" \
+    'ferroceed: warning: at points, *P_1d > Q_1d*/shared*right, fused 3, *'
+fi

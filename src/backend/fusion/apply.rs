@@ -122,6 +122,9 @@ impl FusedOperator {
     fn prepare(&self, operator: Operator, setting: &Setting, wires: &[Wire]) -> Result<Prepared> {
         if self.fuser.is_under_gen() && self.gen_cannot_assemble(operator)? {
             gen_faults::assemble_by_fallback(operator)?;
+            if let Some(vendor) = self.fuser.vendor.filter(|_| self.is_at_points) {
+                gen_faults::warn_of_assembly_at_points(setting, vendor)?;
+            }
         }
         let (mut holds, mut kernel, jit) = (Holds::default(), None, &self.fuser.jit);
         let outcome = jit.device().while_current(&mut || {

@@ -1,11 +1,15 @@
 //! The operators that stock gen gets wrong or refuses, which matters wherever it is left to do any of their work.
 
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
 use itertools::Itertools;
 
 use super::describe::Setting;
+use crate::backend::resource::Vendor;
 use crate::element::{Definition, Mode, Space};
 use crate::error::Result;
 use crate::host::{Operator, RestrictionKind};
+use crate::log;
 
 fn tensor_bases(setting: &Setting) -> Result<Vec<Definition>> {
     let bases = setting.fields.iter().map(|field| field.basis.borrow()).filter(|basis| basis.is_given());
@@ -25,9 +29,26 @@ pub fn silent(setting: &Setting) -> Result<Option<&'static str>> {
     if qfunction.fields()?.iter().flatten().any(|(mode, _)| matches!(mode, Mode::Div | Mode::Curl)) {
         return Ok(Some("div and curl"));
     }
-    let overruns = qfunction.host.has_apply_add()
-        && tensor_bases(setting)?.iter().any(|basis| basis.dim == 3 && basis.p > basis.q);
-    Ok(overruns.then_some("3D bases with P_1d > Q_1d"))
+    Ok(overruns(setting)?.then_some("3D bases with P_1d > Q_1d"))
+}
+
+/// After 0.12, gen sizes a buffer of nodes by `Q_1d`. So do stock shared's bases at points.
+fn overruns(setting: &Setting) -> Result<bool> {
+    let is_affected = setting.qfunction.borrow().host.has_apply_add();
+    Ok(is_affected && tensor_bases(setting)?.iter().any(|basis| basis.dim == 3 && basis.p > basis.q))
+}
+
+/// At points, ref assembles by applying the bases, which under gen are stock shared's. So no fallback is right.
+pub fn warn_of_assembly_at_points(setting: &Setting, vendor: Vendor) -> Result<()> {
+    static WARNED: AtomicBool = AtomicBool::new(false);
+    if overruns(setting)? && !WARNED.swap(true, Relaxed) {
+        let (stock, right) = (vendor.prefix("gen"), vendor.prefix("shared"));
+        log::warn(&format!(
+            "at points, libCEED's own {stock} assembles 3D bases with P_1d > Q_1d wrongly, though their fused \
+             applies are right: for a diagonal, use {right}"
+        ));
+    }
+    Ok(())
 }
 
 /// Whether its own assembly would be wrong, or fail. That builds the apply's kernel first.

@@ -54,11 +54,12 @@ static int apply_parts(CeedOperator op, CeedVector in, CeedVector out, CeedReque
 
 static int (*cpu_add_diagonal)(CeedOperator, CeedVector, CeedRequest *);
 
-// The real one overruns a buffer for these bases, and gives no error.
+// The real one builds the apply's kernel first, which needs one Q_1d.
 static int add_diagonal_at_points(CeedOperator op, CeedVector diagonal, CeedRequest *request) {
-  for (CeedInt i = 0; i < op->qf->num_output_fields; i++) {
-    const CeedBasis basis = op->output_fields[i]->basis;
-    if (basis->dim == 3 && basis->P_1d > basis->Q_1d) return CEED_ERROR_SUCCESS;
+  for (CeedInt i = 0; i < op->qf->num_input_fields; i++) {
+    const CeedBasis basis = op->input_fields[i]->basis;
+    if (basis != CEED_BASIS_NONE && basis->Q_1d != op->output_fields[0]->basis->Q_1d)
+      return CEED_ERROR_BACKEND;
   }
   return cpu_add_diagonal(op, diagonal, request);
 }
