@@ -60,19 +60,19 @@ pub fn build(description: &Description, jit: &Jit) -> Result<Launcher> {
 
 /// The first layout that spills little, with its kernel. It leaves those after it.
 fn take_best(layouts: &mut Vec<Layout>, problem: Problem, jit: &Jit) -> Result<Option<(Layout, Plan, Arc<Loaded>)>> {
-    let (Problem { description, ports, .. }, mut tried) = (problem, Vec::new());
+    let (Problem { description, ports, .. }, mut tried, mut excess) = (problem, Vec::new(), Vec::new());
     for &layout in &*layouts {
         let plan = problem.plan(&layout)?;
         let kernel = unless_refused(&plan.spec, description, || Launcher::compile(description, ports, &plan, jit))?;
-        let bytes = kernel.local_bytes();
+        let (bytes, entry) = (kernel.local_bytes(), plan.spec.entry());
+        excess.push(bytes.saturating_sub(problem.spill_allowance(&layout)));
         tried.push((layout, plan, kernel));
-        if bytes <= MOST_LOCAL_BYTES {
+        if excess.last() <= Some(&MOST_LOCAL_BYTES) {
             break;
         }
-        log::info(&format!("{} takes {bytes} bytes of local memory a thread", tried[tried.len() - 1].1.spec.entry()));
+        log::info(&format!("{entry} takes {bytes} bytes of local memory a thread"));
     }
-    let index = first_with_few_spills(&tried.iter().map(|(_, _, kernel)| kernel.local_bytes()).collect::<Vec<_>>());
-    Ok(index.map(|index| {
+    Ok(first_with_few_spills(&excess).map(|index| {
         layouts.drain(..=index);
         tried.swap_remove(index)
     }))

@@ -95,6 +95,14 @@ impl<'a> Problem<'a> {
         Ok(by_columns.chain(on_units.into_iter().map(Layout::Dense)).chain(by_points).collect())
     }
 
+    /// The bytes a thread that this layout may spill beyond the usual, and still beat the next. After a dense basis's
+    /// factors come its whole matrices, which take a product with every node for each value.
+    pub fn spill_allowance(self, layout: &Layout) -> usize {
+        let uses_factors = matches!(layout, Layout::Tensor(layout) if layout.by_columns);
+        let factored = self.ports.iter().filter(|port| uses_factors && port.factors.is_some());
+        factored.map(Port::size).max().unwrap_or(0)
+    }
+
     /// On matrix units, tensor bases must be multiplied out. Beside those, dense ones take plain arithmetic.
     fn suits_matrix_units(self) -> bool {
         const PLAIN_COST: usize = 16;
