@@ -198,14 +198,15 @@ def operator_label(row: Row) -> str:
 
 
 def operator_series(rows: Sequence[Row], atomic_run: str) -> list[tuple[str, str, list[float | None]]]:
-    others = [run for run in STOCK_RUNS if run != "gen"]
+    others = runs_of(rows, [run for run in STOCK_RUNS if run != "gen"])
+    other_name = label(others[0]) if len(others) == 1 else "the better of stock shared and magma"
     unfused_stock = [max(known(map(row.share, others)), default=None) for row in rows]
     atomic_name = atomic_run.partition("-")[2]
     return [
         (f"ferroceed as {atomic_name}", COLOURS[OURS], [row.share(atomic_run) for row in rows]),
         ("ferroceed as shared (repeatable)", COLOURS[OURS_AS_MAGMA], [row.share(OURS) for row in rows]),
         (label("gen"), COLOURS["gen"], [row.share("gen") for row in rows]),
-        ("the better of stock shared and magma", COLOURS["shared"], unfused_stock),
+        (other_name, COLOURS["shared"], unfused_stock),
     ]
 
 

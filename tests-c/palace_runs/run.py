@@ -50,13 +50,15 @@ def differences(stock, ours):
             yield f"{name} is {found.get(name)}, and stock's is {expected[name]}"
 
 
-def faults_in(log, ranks):
+def faults_in(log, ranks, shape):
     yield from (line for line in log.splitlines() if "not fused" in line or "warning" in line)
     launched = re.findall(r"^ferroceed:(?: \[rank \d+\])? +[1-9]\d* .* ferroceed_(\w+)$", log, re.MULTILINE)
     # Each rank finds the geometry, applies a matrix, and estimates the error.
     for qfunction in ("f_build_geom_factor_33", "f_apply_hcurl_33", "f_apply_hcurlhdiv_error|f_apply_hdivhcurl_error"):
         if sum(bool(re.match(rf"Operator\w+_({qfunction})", kernel)) for kernel in launched) < ranks:
             yield f"some rank launched no fused {qfunction}"
+    if shape == "hex" and not any(kernel.endswith("_factored") for kernel in launched):
+        yield "the factors of Palace's hexahedra were not found"
 
 
 def report(name, faults):
@@ -86,7 +88,7 @@ def main():
     tables = sorted({PROBLEMS[options.problem][-1], *(table.name for table in stock.glob("*.csv"))})
     name = options.folder.name
     passed = [report(f"{name} gives stock's {table}", differences(stock / table, ours / table)) for table in tables]
-    passed.append(report(f"{name} runs every operator fused", faults_in(log, options.ranks)))
+    passed.append(report(f"{name} runs every operator fused", faults_in(log, options.ranks, options.shape)))
     return not all(passed)
 
 
