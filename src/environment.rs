@@ -1,6 +1,7 @@
 //! Reads a variable of the environment. An empty one counts as unset.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
+use std::os::unix::ffi::OsStrExt;
 
 pub const ON: &[&str] = &["1", "on", "true", "yes", "y"];
 pub const OFF: &[&str] = &["0", "off", "false", "no", "n", "none"];
@@ -9,7 +10,15 @@ pub const OFF: &[&str] = &["0", "off", "false", "no", "n", "none"];
 pub type Choices<'a, T> = &'a [(T, &'a [&'a str])];
 
 pub fn value(name: &str) -> Option<OsString> {
-    std::env::var_os(name).filter(|value| !value.is_empty())
+    std::env::var_os(name).map(|value| bare(&value).to_owned()).filter(|value| !value.is_empty())
+}
+
+/// Without the blanks and the quotes round it, which a container's env file or a script from Windows leaves in.
+pub fn bare(value: &OsStr) -> &OsStr {
+    OsStr::from_bytes(match value.as_bytes().trim_ascii() {
+        [first @ (b'"' | b'\''), inner @ .., last] if first == last && !inner.contains(first) => inner.trim_ascii(),
+        other => other,
+    })
 }
 
 /// The meaning of a value, whatever its case. The error is a warning for the user.
@@ -37,6 +46,16 @@ mod tests {
     fn case_and_spaces_do_not_matter() {
         for (value, meaning) in [("1", true), ("TRUE", true), (" Yes ", true), ("0", false), ("Off", false)] {
             assert_eq!(read(value), Ok(Some(meaning)), "{value}");
+        }
+    }
+
+    #[test]
+    fn only_what_surrounds_a_value_is_dropped() {
+        for (value, kept) in [(" /a b\r", "/a b"), ("\"off\"", "off"), (" ' 3' ", "3"), ("\"\"", ""), (" ", "")] {
+            assert_eq!(bare(value.as_ref()), kept);
+        }
+        for value in ["\"", "it's", "'a\"", "\"a\":\"b\""] {
+            assert_eq!(bare(value.as_ref()), value);
         }
     }
 

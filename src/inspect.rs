@@ -18,7 +18,7 @@ pub use crate::log::warn;
 pub use crate::mpi::rank;
 use crate::precision::Precision;
 pub use crate::report::{format, literal, settings, text};
-pub use crate::settings::{cache_folder, is_disabled, mistakes};
+pub use crate::settings::{cache_folder, is_disabled};
 
 /// The libCEED in this process.
 pub struct HostFacts {
@@ -67,6 +67,11 @@ pub fn resources(vendors: &[Vendor]) -> Vec<String> {
     let is_built = |resource: &Resource| matches!(resource, Resource::Gpu(vendor, _) if vendors.contains(vendor));
     let (taken, fused) = (Resource::displaced().filter(is_built), vendors.iter().map(|vendor| vendor.prefix("gen")));
     taken.map(Resource::prefix).chain(fused).chain([Resource::Emulator.prefix()]).collect()
+}
+
+/// What a run would warn of, whatever it did.
+pub fn mistakes() -> Vec<String> {
+    [crate::settings::mistakes(), settings::mistakes()].concat()
 }
 
 /// Whether the user's settings let operators be fused.

@@ -36,6 +36,11 @@ fn wanted_level() -> (Level, Option<String>) {
     }
 }
 
+/// What is wrong with FERROCEED_LOG, if anything.
+pub fn mistake() -> Option<String> {
+    wanted_level().1
+}
+
 /// Whether [`info`] prints.
 pub fn shows_info() -> bool {
     *LEVEL >= Level::Info

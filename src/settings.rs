@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use crate::environment::{OFF, ON, choose, value};
+use crate::environment::{OFF, ON, bare, choose, value};
 use crate::log;
 use crate::process::Lazy;
 
@@ -72,9 +72,11 @@ fn wanted_cache_folder() -> Result<Option<PathBuf>, String> {
 
 /// Advice, if this was hardly meant as a folder's name.
 fn likely_slip(folder: &Path) -> Option<&'static str> {
-    match folder.to_string_lossy().trim().to_ascii_lowercase().as_str() {
+    match folder.to_string_lossy().to_ascii_lowercase().as_str() {
         "disable" | "disabled" => Some("to turn the cache off without this warning, write off"),
-        name if name.starts_with('$') => Some("its variable was not expanded"),
+        name if name.starts_with('$') || name.starts_with(['/', '~']) && name.contains("/$") => {
+            Some("its variable was not expanded")
+        }
         _ => None,
     }
 }
@@ -125,18 +127,25 @@ const OTHER_NAMES: &[&str] = &[
     "VERSION",
 ];
 
-/// What a run would warn of, whatever it did.
+/// What is wrong with these settings, and with the log's.
 pub fn mistakes() -> Vec<String> {
-    unknown().into_iter().chain(wanted_cache_folder().err()).collect()
+    unknown().into_iter().chain(log::mistake()).chain(wanted_cache_folder().err()).collect()
 }
 
 /// A complaint for each variable that looks like a setting and is none.
 fn unknown() -> Vec<String> {
     let complaint = |variable: OsString| {
         let variable = variable.to_string_lossy();
-        let name = variable.strip_prefix("FERROCEED_")?;
-        let is_known = NAMES.contains(&name) || OTHER_NAMES.contains(&name) || name.starts_with("INTERNAL_");
-        let likeness = |known: &str| strsim::jaro_winkler(known, &name.to_ascii_uppercase());
+        let capitals = variable.to_ascii_uppercase();
+        let name = capitals.strip_prefix("FERROCEED_")?;
+        // Names with a lower-case prefix are a script's own, or CMake's, unless they spell a setting.
+        let is_known = match NAMES.contains(&name) {
+            true => variable == capitals,
+            false => {
+                !variable.starts_with("FERROCEED_") || OTHER_NAMES.contains(&name) || name.starts_with("INTERNAL_")
+            }
+        };
+        let likeness = |known: &str| strsim::jaro_winkler(known, name);
         let nearest = NAMES.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|_| !is_known)?;
         Some(format!(
             "{} is not a setting, and is ignored: the nearest is FERROCEED_{nearest}",
@@ -161,7 +170,7 @@ pub fn shared_cache_folders() -> Vec<PathBuf> {
     const NAME: &str = "FERROCEED_SHARED_CACHE";
     let list = value(NAME).filter(|_| choose(NAME, value(NAME), &[((), OFF)]).is_err()).unwrap_or_default();
     // Unlike in PATH, an empty item is not the current folder: `absolute` refuses it.
-    std::env::split_paths(&list).filter_map(|folder| absolute(&folder)).collect()
+    std::env::split_paths(&list).filter_map(|folder| absolute(bare(folder.as_os_str()).as_ref())).collect()
 }
 
 /// The program may change its folder later.

@@ -30,17 +30,26 @@ pub struct Destination {
 impl Destination {
     /// Warns now if the file cannot be written, since the run may be long.
     pub fn new(pattern: &OsStr, rank: Option<u32>, pid: u32) -> Self {
+        let destination = Self::named(pattern, rank, pid);
+        destination.fault().inspect(|why| log::warn(why));
+        destination
+    }
+
+    pub fn named(pattern: &OsStr, rank: Option<u32>, pid: u32) -> Self {
         let (name, is_own) = fill_in(pattern, rank.unwrap_or(0), pid);
         let path = settings::absolute(name.as_ref()).unwrap_or_else(|| name.into());
         let is_shared = path.metadata().is_ok_and(|status| !status.is_file() || program_output(&status).is_some());
         let path = match rank {
-            Some(rank @ 1..) if !is_own && !is_shared => with_mark(&path, &rank.to_string()),
+            Some(rank @ 1..) if !is_own && !is_shared && !names_a_folder(&path) => with_mark(&path, &rank.to_string()),
             _ => path,
         };
-        if let Err(error) = check_writable(&path) {
-            log::warn(&format!("the report will be lost unless {path:?} can be written at exit: {error}"));
-        }
         Self { earlier: path.metadata().ok().and_then(|status| stamp(&status)), path }
+    }
+
+    /// Why it cannot be written as things stand.
+    pub fn fault(&self) -> Option<String> {
+        let error = check_writable(&self.path).err()?;
+        Some(format!("the report will be lost unless {:?} can be written at exit: {error}", self.path))
     }
 
     pub fn write(&self, text: &str) {
@@ -114,10 +123,15 @@ fn program_output(status: &Metadata) -> Option<BorrowedFd<'static>> {
     [rustix::stdio::stdout(), rustix::stdio::stderr()].into_iter().find(is_it)
 }
 
+fn names_a_folder(path: &Path) -> bool {
+    path.as_os_str().as_bytes().ends_with(b"/")
+}
+
 fn check_writable(path: &Path) -> io::Result<()> {
     match path.metadata() {
         Ok(status) if status.is_dir() => Err(io::ErrorKind::IsADirectory.into()),
         Ok(_) => Ok(rustix::fs::access(path, Access::WRITE_OK)?),
+        Err(_) if names_a_folder(path) => Err(io::ErrorKind::IsADirectory.into()),
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
             Ok(rustix::fs::access(path.parent().unwrap_or(path), Access::WRITE_OK)?)
         }

@@ -32,6 +32,11 @@ check "the interface of 1.0, in JSON" 0 "('ready', False, True, True, 'passed', 
 check "a newer libCEED" 0 "*$passes*Warning: libCEED 1.0.0 *is newer than any*" with LAYER_RELEASE=1 "$build/libceed-layer"
 check "an unknown variable, even with no libCEED" 3 "*Warning: FERROCEED_CACHEDIR *nearest is FERROCEED_CACHE_DIR*" \
   with FERROCEED_CACHEDIR=x env
+for setting in FERROCEED_LOG=loud FERROCEED_VERIFY=some ferroceed_log=info; do
+  check "$setting is a finding" 3 "*Warning: ${setting%=*}* is ignored*correct that variable*" with $setting env
+done
+check "so is a report that would be lost" 3 "*Warning: the report will be lost*absent/r.json*set FERROCEED_REPORT*" \
+  with FERROCEED_REPORT="$scratch/absent/r.json" env
 check "libCEED through another library" 0 "*libCEED *$libceed/lib/libceed.so*$passes*" doctor "$programs/through"
 check "libCEED inside one" 0 "*libCEED *$programs/libinside.so*$passes*" doctor "$programs/inside"
 check "the program's own search path, through a link" 0 "*libCEED *$programs/private/libceed.so*$passes*" \

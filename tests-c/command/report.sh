@@ -79,8 +79,10 @@ report_match "marks are filled in, and the launcher writes nothing" "$(echo mark
 check "log lines carry the rank" 0 "*ferroceed: ?rank 1? \"$emulator\" runs on*" \
   env FERROCEED_LOG=info "$mpirun" -n 2 "$ferroceed" run -- "$workload" $emulator
 check "on is a name" 0 "" sh -c 'FERROCEED_REPORT=ON LD_PRELOAD=$0 "$@" >/dev/null && rm ferroceed-report.json' "$library" "$workload" $emulator
-FERROCEED_REPORT=off preloaded "$workload" $emulator >/dev/null
-check "off is none" 1 "" test -e off -o -e ferroceed-report.json
+for word in off Disabled '"off"' ' '; do
+  FERROCEED_REPORT=$word preloaded "$workload" $emulator >/dev/null
+  check "[$word] is none" 1 "" test -e "$word" -o -e ferroceed-report.json
+done
 reported /dev/stdout $emulator mass 1 >both.txt
 check "a report into the program's output erases none of it" 0 "*mass 0x*" cat both.txt
 report "and is there too" "$(grep -c ferroceed-report both.txt)" 1
@@ -89,6 +91,7 @@ lost='ferroceed: warning: the report will be lost unless' failed='ferroceed: war
 check "a missing folder is told of early, and at exit" 0 "$lost*No such file*$failed*absent/r.json*mass*" \
   reported absent/r.json $emulator mass 1
 check "a folder" 0 "$lost*directory*$failed*" reported ranks $emulator
+check "one that is yet to be made" 0 "$lost*directory*$failed*" reported reports/ $emulator
 check "a full disk" 0 "*$failed*No space left*" reported /dev/full $emulator
 mkfifo pipe
 check "a pipe that nobody reads" 0 "*$failed*" reported pipe $emulator

@@ -17,14 +17,22 @@ for pair in CACHEDIR:CACHE_DIR CACHE:CACHE_DIR LOG_LEVEL:LOG DISABLED:DISABLE SE
     "ferroceed: warning: FERROCEED_${pair%:*} is not a setting, and is ignored: the nearest is FERROCEED_${pair#*:}|right|"
 done
 report "scripts' and modules' variables are not" \
-  "$(said FERROCEED_LIB=x FERROCEED_ARCHIVE=x FERROCEED_ROOT=x FERROCEED_DIR=x FERROCEED_INTERNAL_X=x)" "right|"
+  "$(said FERROCEED_LIB=x FERROCEED_ARCHIVE=x FERROCEED_ROOT=x FERROCEED_DIR=x FERROCEED_INTERNAL_X=x ferroceed_build=x)" "right|"
+report_match "a setting in lower case is named" "$(said ferroceed_log=info)" "*ferroceed_log is not a setting*is FERROCEED_LOG|right|"
 report "a program without libCEED is told nothing" "$(LD_PRELOAD=$library FERROCEED_CACHEDIR=x sh -c 'echo one' 2>&1)" one
 
 # shellcheck disable=SC2016 # It is meant to stay unexpanded.
-for folder in disabled Disable '$SCRATCH/x'; do
-  report_match "FERROCEED_CACHE_DIR=$folder makes no folder" "$(said FERROCEED_CACHE_DIR="$folder")$(ls)" \
+for folder in disabled Disable '$SCRATCH/x' "$PWD"'/$USER/x'; do
+  report_match "FERROCEED_CACHE_DIR=${folder#"$PWD"} makes no folder" "$(said FERROCEED_CACHE_DIR="$folder")$(ls)" \
     'ferroceed: warning: FERROCEED_CACHE_DIR=*no kernels are cached*|right|'
 done
+report "off in quotes makes none either" "$(said FERROCEED_CACHE_DIR='"off"')$(ls)" "right|"
+for folder in ' ' ' ferroceed' '"ferroceed"' "'ferroceed/'" "$(printf 'ferroceed\r')"; do
+  report "blanks and quotes are no part of a folder's name" "$(said FERROCEED_CACHE_DIR="$folder")$(ls)" "right|ferroceed"
+  rm -rf ./*
+done
+said FERROCEED_CACHE_DIR=site >/dev/null
+report "nor of a shared one's" "$(said FERROCEED_CACHE_DIR=own FERROCEED_SHARED_CACHE=': "site"')$(find . -name '*.kernel' | wc -l)" "right|1"
 mkdir -m 700 disabled
 report "unless it is there" "$(said FERROCEED_CACHE_DIR=disabled)$(find disabled -type f | wc -l)" "right|1"
 ln -s gone link

@@ -23,7 +23,7 @@ pub(super) struct SystemCompiler {
 
 impl SystemCompiler {
     pub fn new(warp_size: usize) -> Result<Self> {
-        let command = split_command(&std::env::var_os("CXX").unwrap_or_default());
+        let command = split_command(&environment::value("CXX").unwrap_or_default());
         let common = "-std=c++17 -O1 -Wall -Wextra -pipe -shared -fPIC -nostdlib -fno-exceptions -fvisibility=hidden -DFERROCEED_EMULATOR";
         let mut options: Vec<_> = common.split(' ').map(str::to_owned).collect();
         // GCC 12 may rewrite a loop's addresses as offsets from null, and then drop its stores as undefined.

@@ -58,6 +58,7 @@ pub fn for_apply(why: &str) -> &'static str {
         (&["temporary folder", "mounted noexec"], "set TMPDIR to a folder where you can write and run files"),
         (&["C++ compiler"], CXX),
         (&["leads nowhere"], "mend the link, or set FERROCEED_CACHE_DIR to another folder"),
+        (&["the report will be lost"], "set FERROCEED_REPORT to a file in a folder that you can write"),
         (&["did not preload"], "build ferroceed on this machine, whose loader refuses the library"),
         (&["no NVRTC", "NVRTC is too old", "builtins"], "add the CUDA toolkit's lib64 folder to LD_LIBRARY_PATH"),
         (&["no longer supports"], "use an older CUDA toolkit, which still knows this GPU"),
@@ -86,7 +87,8 @@ pub fn for_operator(why: &str) -> &'static str {
 
 /// For what the library said in applies that passed.
 pub fn for_warning(warning: &str) -> &'static str {
-    if warning.starts_with("FERROCEED_") { "correct that variable, or unset it" } else { for_apply(warning) }
+    let is_of_a_variable = warning.to_ascii_uppercase().starts_with("FERROCEED_");
+    if is_of_a_variable { "correct that variable, or unset it" } else { for_apply(warning) }
 }
 
 #[cfg(test)]
