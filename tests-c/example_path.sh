@@ -1,6 +1,6 @@
 #!/bin/sh
 # Usage: example_path.sh COMMAND...
-# Runs an example, and fails unless its operators took the path that FERROCEED_OPERATORS asks for.
+# Runs an example, and fails unless ferroceed served it, and any operators took the path that FERROCEED_OPERATORS asks for.
 set -u
 
 said=$("$@")
@@ -8,9 +8,11 @@ status=$?
 echo "$said"
 [ $status -eq 0 ] || exit $status
 
-expected="Operators ran fused"
-[ "${FERROCEED_OPERATORS:-}" != off ] || expected="Operators did not run fused"
-case $said in
-  *"$expected"*) ;;
-  *) echo "FAIL: expected '$expected'" && exit 1 ;;
+expect() { echo "$said" | grep -q "$1" || { echo "FAIL: expected '$1'" && exit 1; }; }
+
+expect "^ferroceed launched [1-9]"
+case "$* ${FERROCEED_OPERATORS:-}" in
+  */particles.bin\ *) ;;
+  *\ off) expect "^Operators did not run fused" ;;
+  *) expect "^Operators ran fused" ;;
 esac

@@ -1,11 +1,11 @@
 #!/bin/sh
-# Usage: compare.sh COMMAND PROGRAMS MPIRUN
+# Usage: compare.sh COMMAND PROGRAMS MPIRUN EXAMPLE
 # `ferroceed compare` on the emulator, and both it and `ferroceed report` on reports of version 1.
 # shellcheck disable=SC2016 # The inner shells expand their own variables.
 set -u
 . tests-c/command/common.sh
 
-workload=$2/workload mpirun=$3 emulator=/cpu/self/ferroceed samples=$PWD/tests-c/command/version-1
+workload=$2/workload mpirun=$3 example=$4 emulator=/cpu/self/ferroceed samples=$PWD/tests-c/command/version-1
 mkdir "$scratch/work" && cd "$scratch/work" || exit
 compare() { "$ferroceed" compare "$@"; }
 
@@ -21,6 +21,7 @@ report "nothing is left behind" "$(ls -A)" ""
 report "with --output, the standard output is that of one run" "$(compare --output ../table -- "$workload" $emulator mass 4 2>/dev/null)" \
   "$("$ferroceed" run -- "$workload" $emulator mass 4)"
 check "and the table is in the file" 0 "On $emulator*x      4         5    yes  Scale*x  wall time*The emulator is slow*" cat ../table
+check "a shipped example gets a speed-up" 0 "*launched 0 kernels*[0-9]x *yes  *x  wall time*" compare -- "$example" $emulator
 check "the exit status is the program's" 7 "*could not run the program: it exited with status 7*with ferroceed failed*" \
   compare -- "$workload" $emulator exit 7
 check "a death by signal too" 137 "*crashed with signal 9*" compare sh -c 'kill -9 $$'
