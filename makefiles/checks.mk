@@ -54,7 +54,7 @@ suite = \
     $(call program,$1-$(test),main,tests-c/$(test),$(PRELOAD) $(RUNNER),$2)) \
   $(foreach example,poisson curl_curl, \
     $(call both_paths,$1-$(example),examples/$(example),$(PRELOAD) tests-c/example_path.sh $(RUNNER),$(firstword $2))) \
-  $(call program,$1-particles,main,examples/particles,$(PRELOAD) tests-c/example_path.sh $(RUNNER),$(firstword $2)) \
+  $(call program,$1-particles,main,examples/particles,$(PRELOAD) tests-c/example_path.sh --any-path $(RUNNER),$(firstword $2)) \
   $(call program,$1-kernel_reuse,main,tests-c/kernel_reuse,$(PRELOAD) FERROCEED_CACHE_DIR=off $(RUNNER),$2) \
   $(call program,$1-threads,main,tests-c/threads,$(PRELOAD) FERROCEED_CACHE_DIR=off,$(firstword $2)) \
   $(call program,$1-exit,main,tests-c/exit,$(PRELOAD),$(firstword $2)) \

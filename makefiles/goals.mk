@@ -33,7 +33,8 @@ include makefiles/lint.mk
 demo:
 	@$(MAKE) $(PARALLEL) -s $(LIBRARY) $(BUILD)/main/examples/poisson.bin
 	@$(ANNOUNCE)
-	$(PRELOAD) $(BUILD)/main/examples/poisson.bin $(BEST_RESOURCE)
+	@echo $(PRELOAD) $(BUILD)/main/examples/poisson.bin $(BEST_RESOURCE)
+	@$(PRELOAD) tests-c/example_path.sh --any-path $(BUILD)/main/examples/poisson.bin $(BEST_RESOURCE)
 
 test:
 	$(CARGO) test --release

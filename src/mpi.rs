@@ -32,7 +32,7 @@ const LAUNCHERS: [(&str, Option<&str>); 8] = [
 
 /// There is none without a launcher.
 pub fn rank() -> Option<Rank> {
-    rank_in(|name| value(name)?.to_str()?.trim().parse().ok())
+    rank_in(|name| value(name)?.to_str()?.parse().ok())
 }
 
 fn rank_in(number: impl Fn(&str) -> Option<u32>) -> Option<Rank> {

@@ -139,12 +139,9 @@ fn unknown() -> Vec<String> {
         let capitals = variable.to_ascii_uppercase();
         let name = capitals.strip_prefix("FERROCEED_")?;
         // Names with a lower-case prefix are a script's own, or CMake's, unless they spell a setting.
-        let is_known = match NAMES.contains(&name) {
-            true => variable == capitals,
-            false => {
-                !variable.starts_with("FERROCEED_") || OTHER_NAMES.contains(&name) || name.starts_with("INTERNAL_")
-            }
-        };
+        let is_other = !variable.starts_with("FERROCEED_") || OTHER_NAMES.contains(&name);
+        let is_known =
+            if NAMES.contains(&name) { variable == capitals } else { is_other || name.starts_with("INTERNAL_") };
         let likeness = |known: &str| strsim::jaro_winkler(known, name);
         let nearest = NAMES.iter().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).filter(|_| !is_known)?;
         Some(format!(

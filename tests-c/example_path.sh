@@ -1,7 +1,12 @@
 #!/bin/sh
-# Usage: example_path.sh COMMAND...
-# Runs an example, and fails unless ferroceed served it, and any operators took the path that FERROCEED_OPERATORS asks for.
+# Usage: example_path.sh [--any-path] COMMAND...
+# Runs an example, and fails unless ferroceed served it. Without --any-path, its operators must also take the path that
+# FERROCEED_OPERATORS asks for.
 set -u
+
+path="^Operators ran fused"
+[ "${FERROCEED_OPERATORS:-}" != off ] || path="^Operators did not run fused"
+[ "$1" != --any-path ] || { path= && shift; }
 
 said=$("$@")
 status=$?
@@ -11,8 +16,4 @@ echo "$said"
 expect() { echo "$said" | grep -q "$1" || { echo "FAIL: expected '$1'" && exit 1; }; }
 
 expect "^ferroceed launched [1-9]"
-case "$* ${FERROCEED_OPERATORS:-}" in
-  */particles.bin\ *) ;;
-  *\ off) expect "^Operators did not run fused" ;;
-  *) expect "^Operators ran fused" ;;
-esac
+[ -z "$path" ] || expect "$path"
