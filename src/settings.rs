@@ -10,9 +10,16 @@ use crate::environment::{OFF, ON, bare, choose, value};
 use crate::log;
 use crate::process::Lazy;
 
+const DISABLE: &str = "FERROCEED_DISABLE";
+const SELF_CHECK: &str = "FERROCEED_SELF_CHECK";
+
+fn or_warn<T>(wanted: Result<Option<T>, String>) -> Option<T> {
+    wanted.inspect_err(|why| log::warn(why)).unwrap_or(None)
+}
+
 /// A setting that is on, off or unset.
-pub fn switch(name: &str) -> Option<bool> {
-    choose(name, value(name), &[(true, ON), (false, OFF)]).inspect_err(|why| log::warn(why)).unwrap_or(None)
+fn wanted_switch(name: &str) -> Result<Option<bool>, String> {
+    choose(name, value(name), &[(true, ON), (false, OFF)])
 }
 
 /// What is done with whole operators.
@@ -27,24 +34,31 @@ pub enum Operators {
 }
 
 pub fn operators() -> Operators {
-    const NAME: &str = "FERROCEED_OPERATORS";
-    static OPERATORS: Lazy<Operators> = Lazy::new(|| {
-        let (on, off) = ([&["on"], ON].concat(), [&["off"], OFF].concat());
-        let choices = [(Operators::On, &on[..]), (Operators::Off, &off), (Operators::Ordered, &["ordered"])];
-        choose(NAME, value(NAME), &choices).inspect_err(|why| log::warn(why)).unwrap_or(None).unwrap_or(Operators::On)
-    });
+    static OPERATORS: Lazy<Operators> = Lazy::new(|| or_warn(wanted_operators()).unwrap_or(Operators::On));
     *OPERATORS
+}
+
+fn wanted_operators() -> Result<Option<Operators>, String> {
+    const NAME: &str = "FERROCEED_OPERATORS";
+    let (on, off) = ([&["on"], ON].concat(), [&["off"], OFF].concat());
+    choose(NAME, value(NAME), &[(Operators::On, &on[..]), (Operators::Off, &off), (Operators::Ordered, &["ordered"])])
+}
+
+/// Whether the user has forced the kernels' checks of themselves on, or off.
+pub fn self_check() -> Option<bool> {
+    static FORCED: Lazy<Option<bool>> = Lazy::new(|| or_warn(wanted_switch(SELF_CHECK)));
+    *FORCED
 }
 
 /// Whether libCEED's own backends are to stay in place.
 pub fn is_disabled() -> bool {
-    static IS_DISABLED: Lazy<bool> = Lazy::new(|| switch("FERROCEED_DISABLE").unwrap_or(false));
+    static IS_DISABLED: Lazy<bool> = Lazy::new(|| or_warn(wanted_switch(DISABLE)).unwrap_or(false));
     *IS_DISABLED
 }
 
 /// Where compiled kernels are kept, if anywhere.
 pub fn cache_folder() -> Option<PathBuf> {
-    wanted_cache_folder().inspect_err(|why| log::warn(why)).unwrap_or(None)
+    or_warn(wanted_cache_folder())
 }
 
 /// The error is for the user, and leaves the cache off.
@@ -52,7 +66,7 @@ fn wanted_cache_folder() -> Result<Option<PathBuf>, String> {
     const NAME: &str = "FERROCEED_CACHE_DIR";
     const OUTCOME: &str = "so no kernels are cached";
     let default = || dirs::cache_dir().filter(|folder| folder.is_absolute()).map(|folder| folder.join("ferroceed"));
-    let folder = match (choose(NAME, value(NAME), &[(true, ON), (false, OFF)]), value(NAME).map(PathBuf::from)) {
+    let folder = match (wanted_switch(NAME), value(NAME).map(PathBuf::from)) {
         (Ok(Some(false)), _) => None,
         (Err(_), Some(folder)) => match likely_slip(&folder).filter(|_| !folder.is_dir()) {
             Some(advice) => return Err(format!("{NAME}={folder:?} is not a folder, {OUTCOME}: {advice}")),
@@ -129,7 +143,9 @@ const OTHER_NAMES: &[&str] = &[
 
 /// What is wrong with these settings, and with the log's.
 pub fn mistakes() -> Vec<String> {
-    unknown().into_iter().chain(log::mistake()).chain(wanted_cache_folder().err()).collect()
+    let switches = [DISABLE, SELF_CHECK].map(|name| wanted_switch(name).err());
+    let others = [log::mistake(), wanted_operators().err(), wanted_cache_folder().err()];
+    unknown().into_iter().chain(switches.into_iter().chain(others).flatten()).collect()
 }
 
 /// A complaint for each variable that looks like a setting and is none.

@@ -13,13 +13,11 @@ pub use trial::Trial;
 
 use crate::error::{Error, Result};
 use crate::jit::{self, Jit, Spec};
-use crate::process::Lazy;
 use crate::{log, settings};
 
 /// Whether this device's kernels check themselves.
 pub fn is_wanted(jit: &Jit) -> bool {
-    static FORCED: Lazy<Option<bool>> = Lazy::new(|| settings::switch("FERROCEED_SELF_CHECK"));
-    FORCED.unwrap_or(!jit.device().is_proven())
+    settings::self_check().unwrap_or(!jit.device().is_proven())
 }
 
 /// Runs `check` for the kernel `name`, unless `spec` has passed it for this case. A wrong result is [`Error::Compile`].

@@ -32,7 +32,8 @@ check "the interface of 1.0, in JSON" 0 "('ready', False, True, True, 'passed', 
 check "a newer libCEED" 0 "*$passes*Warning: libCEED 1.0.0 *is newer than any*" with LAYER_RELEASE=1 "$build/libceed-layer"
 check "an unknown variable, even with no libCEED" 3 "*Warning: FERROCEED_CACHEDIR *nearest is FERROCEED_CACHE_DIR*" \
   with FERROCEED_CACHEDIR=x env
-for setting in FERROCEED_LOG=loud FERROCEED_VERIFY=some ferroceed_log=info; do
+for setting in FERROCEED_LOG=loud FERROCEED_VERIFY=some FERROCEED_OPERATORS=often FERROCEED_DISABLE=maybe \
+  FERROCEED_SELF_CHECK=maybe ferroceed_log=info; do
   check "$setting is a finding" 3 "*Warning: ${setting%=*}* is ignored*correct that variable*" with $setting env
 done
 check "so is a report that would be lost" 3 "*Warning: the report will be lost*absent/r.json*set FERROCEED_REPORT*" \
