@@ -39,6 +39,9 @@ holds "gen's operators are matched between the runs" gen.json \
 holds "its bases are stock's in both, and its fallback's assembly is seen" gen.json \
   '[(r["stock"]["stock_calls"], r["ferroceed"]["stock_calls"]) for r in bases + assembly if r["stock"]["calls"]]' "[(3, 3), (1, 1)]"
 holds "stock is timed with events too" "$(echo gen/stock/*)" 'resources[0]["name"], resources[0]["device"][:12]' "('/gpu/hip/gen', 'HIP device 0')"
+check "a basis that shared hands on to ref is watched once" 0 "interpolate*" \
+  "$ferroceed" run --report run.json -- "$workload" /gpu/hip/gen dense 3
+holds "and its calls are counted" run.json 'sum(b["calls"] for b in bases)' 3
 check "a busy device is no failure" 0 "mass*marked 50" \
   env HIP_STAND_IN_FAULT=busy "$ferroceed" run --report run.json -- "$workload" /gpu/hip/shared mass 50
 holds "and its laps are read later" run.json 'operators[0]["timed_calls"] > 0' True

@@ -125,6 +125,18 @@ static void interpolate(long count) {
   CeedVectorDestroy(&u);
 }
 
+// The same, with the basis's matrices given whole.
+static void dense(long count) {
+  const CeedScalar *interp, *grad, *q_ref, *q_weight;
+  CeedBasis tensor = basis;
+  CeedBasisGetInterp1D(tensor, &interp), CeedBasisGetGrad1D(tensor, &grad);
+  CeedBasisGetQRef(tensor, &q_ref), CeedBasisGetQWeights(tensor, &q_weight);
+  CeedBasisCreateH1(ceed, CEED_TOPOLOGY_LINE, 1, P, Q, interp, grad, q_ref, q_weight, &basis);
+  interpolate(count);
+  CeedBasisDestroy(&basis);
+  basis = tensor;
+}
+
 static void diagonal(long count) {
   CeedOperator op = create(CEED_EVAL_INTERP, num_elem, NULL);
   CeedVector entries = wave(num_nodes(num_elem), 1, 1);
@@ -187,7 +199,7 @@ static const struct {
 } steps[] = {{"mass", mass},         {"constant", constant},       {"composite", composite},
              {"in_place", in_place}, {"interpolate", interpolate}, {"diagonal", diagonal},
              {"churn", churn},       {"fork", fork_child},         {"jump", jump},
-             {"exit", quit}};
+             {"exit", quit}, {"dense", dense}};
 
 int main(int argc, char **argv) {
   const Scaling *scaling;

@@ -43,6 +43,10 @@ static BASES: SideTable<Watched> = SideTable::new();
 
 /// For a basis that has just been created. The time of that is booked, unless it is part of another call.
 pub(super) fn watch(basis: Basis, meter: &Arc<Meter>, creation: Option<Duration>) -> Result<()> {
+    // Stock shared hands a large dense basis on to ref's creator, which we go round too.
+    if BASES.find(basis.raw()).is_some() {
+        return Ok(());
+    }
     let slots = basis.host.watch_slots()?;
     let Some(destroy_slot) = slots.destroy_basis else { return Ok(()) };
     let ours = [

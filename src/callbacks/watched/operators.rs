@@ -47,6 +47,10 @@ static OPERATORS: SideTable<Watched> = SideTable::new();
 
 /// For an operator that has just been created.
 pub(super) fn watch(operator: Operator, kind: Kind, meter: &Arc<Meter>) -> Result<()> {
+    // Going round our own callbacks would never end.
+    if OPERATORS.find(operator.raw()).is_some() {
+        return Ok(());
+    }
     let (slots, assembly) = (operator.host.slots()?, operator.host.watch_slots()?.assembly);
     let mut inner = [0; APPLY + 1];
     // SAFETY: each callback has the type that libCEED expects there.

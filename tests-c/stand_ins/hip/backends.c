@@ -5,6 +5,7 @@
 #include "operators.h"
 #include "vector.h"
 
+#include <ceed-impl.h>
 #include <hip/hip_runtime_api.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,9 +35,26 @@ static int init_ref(const char *resource, Ceed ceed) {
   return adopt_delegate(ceed, cpu, true);
 }
 
+#if CEED_VERSION_GE(0, 13, 0)
+#define OWNER(object) (object)->obj.ceed
+#else
+#define OWNER(object) (object)->ceed
+#endif
+
+// As the main branch's shared does with one that is too large for it: two creators see one basis.
+static int hand_on_dense(CeedElemTopology topology, CeedInt dim, CeedInt P, CeedInt Q,
+                         const CeedScalar *interp, const CeedScalar *grad, const CeedScalar *q_ref,
+                         const CeedScalar *q_weight, CeedBasis basis) {
+  Ceed next = OWNER(basis)->delegate;
+  while (!next->BasisCreateH1) next = next->delegate;
+  CeedCall(CeedReferenceCopy(next, &OWNER(basis)));
+  return next->BasisCreateH1(topology, dim, P, Q, interp, grad, q_ref, q_weight, basis);
+}
+
 static int init_shared(const char *resource, Ceed ceed) {
   Ceed ref;
   CeedCall(start(resource, ceed, "/gpu/hip/ref", &ref));
+  CeedCall(CeedSetBackendFunction(ceed, "Ceed", ceed, "BasisCreateH1", hand_on_dense));
   return adopt_delegate(ceed, ref, true);
 }
 
