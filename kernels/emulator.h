@@ -79,7 +79,21 @@ inline Value load_once(const Value *address) {
   return *address;
 }
 inline void load_now(int) {}
+inline void keep_loads_ahead() {}
+template <int THREADS>
+inline unsigned fresh_thread_id() {
+  return thread_id();
+}
 inline void prefetch(const void *, unsigned) {}
+
+// Blocks run one at a time, so a flag that is not set yet never will be.
+#define FERROCEED_HAS_FLAGS
+inline void fence() {}
+inline void store_flag(unsigned *flag, unsigned value) { *flag = value; }
+inline unsigned load_flag(const unsigned *flag) { return *flag; }
+inline void await_flag(const unsigned *flag, unsigned value) {
+  if (*flag != value) __builtin_trap();
+}
 
 // Calls a QFunction of the program's for one point, on the program's own stack.
 inline int call_host(const void *function, void *context, const void *in, const void *out) { return fiber().call_host(fiber().yielder, function, context, in, out); }

@@ -7,9 +7,13 @@
 //   copy_async, commit_copies,         global to shared; a copy has landed once its thread has
 //     wait_for_copies<PENDING>           waited, and others may read it after the next barrier
 //   atomic_add                         to global memory
+//   load_flag, store_flag, fence,      between blocks, which must start in order; only with
+//     await_flag                         FERROCEED_HAS_FLAGS
 //   prefetch                           asks for a run of global memory to be brought to the L2 cache
 //   mma_*, mfma_*                      FP64 matrix instructions; layouts are in stages/units.h
-//   load_once, load_now                change no value, but when and how a load is made
+//   load_once, load_now,               change no value, but when and how a load is made
+//     keep_loads_ahead
+//   fresh_thread_id                    thread_id, with all that follows from it worked out again
 //   Global<T>                          a pointer to global memory, among the arguments
 //   reread, compute_now                change no value, and keep AMD's compiler from spilling
 #pragma once
@@ -100,6 +104,39 @@ FERROCEED_FN void load_now([[maybe_unused]] int value) {
   asm volatile("" ::"r"(value));
 #endif
 }
+
+// It would also wait for asynchronous copies first, and only then make the loads that were meant to overlap them.
+FERROCEED_FN void keep_loads_ahead() {
+#if defined(__CUDA_ARCH__)
+  __syncwarp();
+#endif
+}
+
+// And it would keep a gather's indices for the scatter, in registers that the QFunction needs.
+template <int THREADS>
+FERROCEED_FN unsigned fresh_thread_id() {
+  unsigned id = thread_id();
+#if defined(__CUDA_ARCH__)
+  asm volatile("" : "+r"(id));
+  __builtin_assume(id < THREADS);
+#endif
+  return id;
+}
+
+// A store that follows a fence shows all that its block wrote before the last barrier.
+#if __CUDA_ARCH__ >= 700
+#define FERROCEED_HAS_FLAGS
+FERROCEED_FN void fence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+FERROCEED_FN void store_flag(unsigned *flag, unsigned value) { asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" ::"l"(flag), "r"(value) : "memory"); }
+FERROCEED_FN unsigned load_flag(const unsigned *flag) {
+  unsigned value;
+  asm volatile("ld.relaxed.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(flag) : "memory");
+  return value;
+}
+FERROCEED_FN void await_flag(const unsigned *flag, unsigned value) {
+  while (load_flag(flag) != value) continue;
+}
+#endif
 
 FERROCEED_FN void prefetch([[maybe_unused]] const void *start, [[maybe_unused]] unsigned bytes) {
 #if __CUDA_ARCH__ >= 900

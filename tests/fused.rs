@@ -134,7 +134,8 @@ impl Case {
         match &mut layout {
             Layout::Pointwise => {}
             Layout::Tensor(layout) => {
-                (layout.by_planes, layout.loads_early) = (random.bool(), layout.by_columns && random.bool())
+                (layout.by_planes, layout.loads_early) = (random.bool(), layout.by_columns && random.bool());
+                layout.merges = random.bool();
             }
             Layout::Dense(layout) => {
                 (layout.row_warps, layout.point_warps) = (random.usize(1..3), random.usize(1..4));

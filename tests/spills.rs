@@ -9,7 +9,7 @@ use ferroceed::device::emulator::{Emulator, Order};
 use ferroceed::device::{Address, Block, Buffer, Compiler, Device, Kernel, Limits, MirroredBuffer};
 use ferroceed::error::Result;
 use ferroceed::jit::Jit;
-use ferroceed::operator::{self, Sums};
+use ferroceed::operator::{self, Otherwise, Sums};
 use ferroceed::precision::Precision;
 use ferroceed::qfunction::Dialect;
 
@@ -87,7 +87,7 @@ fn tried(row: &str, bytes: usize) -> Vec<String> {
     meshes.jit = Jit::new(Box::new(Spilling { emulator, bytes, fused: fused.clone() }));
     let mut description = operator_of_row(row, &mut meshes, Sums::Atomic, Dialect::Cuda, Precision::Double);
     description.qfunction = operator::QFunction::Mix;
-    operator::build(&description, &meshes.jit).unwrap();
+    operator::build(&description, Otherwise::Worse, &meshes.jit).unwrap();
     fused.lock().unwrap().clone()
 }
 

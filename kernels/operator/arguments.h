@@ -1,6 +1,7 @@
 // What every fused kernel is given, and its ports that have no basis.
 #pragma once
 
+#include "stages/clear_ahead.h"
 #include "stages/qfunction.h"
 #include "stages/restriction.h"
 
@@ -13,8 +14,9 @@ struct OperatorArgs {
 
   Call call;
   Index num_elem;
-  Index lookahead;  // the elements that the device works on at once
+  Index lookahead;  // in elements; see `prefetch_later`
   Global<const int> schedule;
+  Clearing<Scalar> clearing;
   Link<Scalar> links[Plan::NUM_LINKS];
   Scalar matrices[greater(Plan::MATRIX_VALUES, 2)];
 
@@ -31,7 +33,7 @@ struct OperatorArgs {
   }
 
   FERROCEED_FN Consecutive elements_of_block() const {
-    const Index first = Index(block_id()) * Plan::ELEMS;
+    const Index first = Index(ClearAhead<Plan>{clearing}.element_block()) * Plan::ELEMS;
     return {first, static_cast<unsigned>(lesser<Index>(Plan::ELEMS, num_elem - first))};
   }
 
@@ -62,7 +64,7 @@ struct OperatorArgs {
     Plan::DirectInputs::each([&](auto port) { Restriction<decltype(port)>{(*this)[port]}.prefetch_from(node, length); });
   }
 
-  // The offsets of the block that will take this one's place, whose gather then waits for the cache alone.
+  // The offsets of a block that starts a little later, whose gather then waits for the cache alone.
   FERROCEED_FN void prefetch_later(Consecutive elements) const {
     const Consecutive later{elements.first + lookahead, Plan::ELEMS};
     if (later.first + Plan::ELEMS > num_elem) return;

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "operator/arguments.h"
+#include "stages/late_gather.h"
 #include "stages/patch.h"
 #include "stages/shared.h"
 #include "stages/unit_port.h"
@@ -22,20 +23,28 @@ struct OperatorDense {
   template <class Port>
   using Basis = UnitPort<Plan, Port>;
   static constexpr int POINTS = Plan::POINTS, NUM_CHUNKS = div_ceil(Place::NUM_TILES, Plan::POINT_WARPS);
+  // The first chunk's loads overlap the gather, unless its mixing would then be part of the loop.
+  static constexpr bool GATHERS_FIRST = NUM_CHUNKS > 1 && ANY_GATHERS_LATE<Inputs>;
 
   static FERROCEED_FN void run(const Args &args) {
+    const ClearAhead<Plan> clearing{args.clearing};
+    if (clearing.clear_own_segments()) return;
     const Consecutive elements = args.elements_of_block();
+    StateOfEach<LateGather, Inputs> gathers;
     StateOfEach<Basis, Outputs> sums = {};
     StateOfEach<Scatter, Outputs> scatters;
 
     Outputs::each([&](auto port) { scatters[port].start(args[port], elements); });
-    if constexpr (Place::NUM_TILES > 1) args.prefetch_direct(elements.node<POINTS>(0), elements.count * POINTS);
+    // With more chunks, the last one's values would have left the cache again.
+    if constexpr (Place::NUM_TILES > 1 && NUM_CHUNKS <= 2) args.prefetch_direct(elements.node<POINTS>(0), elements.count * POINTS);
     start_loading_matrices(args, 0);
     Inputs::each([&](auto port) {
-      Transfer<decltype(port)>().start_gather(args[port], elements, nodes_of(port));
+      gathers[port].start(args[port], elements, nodes_of(port));
       Basis<decltype(port)>::zero_padding();
     });
     args.prefetch_later(elements);
+    const auto orient = [&] { Inputs::each([&](auto port) { gathers[port].finish(nodes_of(port)); }); };
+    if constexpr (GATHERS_FIRST) finish_loading(), orient();
 
     FERROCEED_NO_UNROLL
     for (int chunk = 0; chunk < NUM_CHUNKS; chunk++) {
@@ -43,7 +52,8 @@ struct OperatorDense {
       const unsigned tile = chunk * Plan::POINT_WARPS + Place::point_warp(), point = tile * Place::TILE_POINTS + Place::point();
       const bool has_tile = Place::NUM_TILES % Plan::POINT_WARPS == 0 || tile < Place::NUM_TILES;
       if (Plan::LOADS_EARLY && has_tile) each_row(elements, point, [&](int row, Node node) { args.load_direct(r_points[row], node); });
-      if (chunk == 0 || Plan::STAGES_MATRICES) finish_loading();
+      if (chunk == 0 ? !GATHERS_FIRST : Plan::STAGES_MATRICES) keep_loads_ahead(), finish_loading();
+      if constexpr (NUM_CHUNKS == 1) orient();
       if (chunk + 1 < NUM_CHUNKS) start_loading_matrices(args, chunk + 1);
       if (has_tile) run_tile(args, elements, chunk, point, r_points);
 
@@ -57,10 +67,12 @@ struct OperatorDense {
       }
     }
 
+    const unsigned flag = clearing.look();
     Outputs::each([&](auto port) {
       scatters[port].prepare_scatter(args[port], elements);
       sums[port].write_nodes();
     });
+    clearing.await_zeros(flag);
     if constexpr (Outputs::COUNT > 0) barrier();
     Outputs::each([&](auto port) { scatters[port].scatter(args[port], elements, nodes_of(port)); });
   }

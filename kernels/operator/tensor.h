@@ -8,9 +8,9 @@
 #pragma once
 
 #include "operator/arguments.h"
-#include "stages/gather.h"
 #include "stages/kronecker_port.h"
 #include "stages/load.h"
+#include "stages/patch.h"
 #include "stages/plain_port.h"
 #include "stages/shared.h"
 #include "stages/tensor_port.h"
@@ -25,22 +25,28 @@ struct OperatorTensor {
   static constexpr int POINTS = Plan::POINTS, COLUMN = Plan::COLUMN_LENGTH, FACE = POINTS / COLUMN;
 
   static FERROCEED_FN void run(const Args &args) {
+    const ClearAhead<Plan> clearing{args.clearing};
+    if (clearing.clear_own_segments()) return;
     const Consecutive elements = args.elements_of_block();
     Point<Plan> r_column[COLUMN];
-    StateOfEach<Transfer, Outputs> scatters;
+    StateOfEach<Scatter, Outputs> scatters;
 
+    Outputs::each([&](auto port) { scatters[port].start(args[port], elements); });
     Inputs::each([&](auto port) { Transfer<decltype(port)>().start_gather(args[port], elements, nodes_of(port)); });
     if constexpr (Plan::LOADS_EARLY) each_in_column(elements, [&](int q, Node node) { args.template load_direct<Plan::STREAMS>(r_column[q], node); });
     else args.prefetch_direct(elements.node<POINTS>(0), elements.count * POINTS);
+    args.prefetch_later(elements);
+    keep_loads_ahead();
     finish_loading();
-    contract<Inputs, 0>(args);
+    contract<Inputs, 0>(args, [] {});
 
     if constexpr (Plan::BY_COLUMNS) run_column(args, elements, r_column);
     else run_points(args, elements);
 
+    const unsigned flag = clearing.look();
     Outputs::each([&](auto port) { scatters[port].prepare_scatter(args[port], elements); });
     if constexpr (Outputs::COUNT > 0) barrier();
-    contract<Outputs, 0>(args);
+    contract<Outputs, 0>(args, [&] { clearing.await_zeros(flag); });
     Outputs::each([&](auto port) { scatters[port].scatter(args[port], elements, nodes_of(port)); });
   }
 
@@ -50,15 +56,16 @@ struct OperatorTensor {
   }
 
   // All the ports take each step together.
-  template <class Ports, int DONE>
-  static FERROCEED_FN void contract([[maybe_unused]] const Args &args) {
+  template <class Ports, int DONE, class Work>
+  static FERROCEED_FN void contract([[maybe_unused]] const Args &args, [[maybe_unused]] Work before_last_barrier) {
     if constexpr (Ports::COUNT > 0 && DONE < Plan::STEPS) {
       Ports::each([&](auto port) {
         using Port = decltype(port);
         Port::Basis::template step<Port::IS_OUTPUT ? Plan::STEPS - 1 - DONE : DONE>(args);
       });
+      if constexpr (DONE + 1 == Plan::STEPS) before_last_barrier();
       barrier();
-      contract<Ports, DONE + 1>(args);
+      contract<Ports, DONE + 1>(args, before_last_barrier);
     }
   }
 

@@ -15,10 +15,11 @@ struct Transfer {
   using Scalar = typename Port::Scalar;
   static constexpr int SIZE = Port::SIZE, SPREAD = Port::IS_INTERLACED ? Port::COMPS : 1, COMPS_A_TURN = Port::COMPS / SPREAD;
   static constexpr int TOTAL = Port::ELEMS * SIZE * SPREAD, TURNS = div_ceil(TOTAL, Port::THREADS);
-  static constexpr int MOST_TURNS = Restriction<Port>::IS_TRIDIAGONAL ? 6 : 16;
+  static constexpr int MOST_TURNS = !Restriction<Port>::IS_TRIDIAGONAL ? 16 : Port::IS_OUTPUT ? 12 : 6;
   static constexpr int BATCHES = div_ceil(TURNS, MOST_TURNS), BATCH = div_ceil(TURNS, BATCHES);
 
   Route r_routes[BATCH];
+  unsigned thread = thread_id();
 
   // The values have landed after `finish_loading`.
   template <class Elements, class Place>
@@ -38,6 +39,7 @@ struct Transfer {
   // Call it early, so that the first routes arrive while the values are still being worked out.
   template <class Elements>
   FERROCEED_FN void prepare_scatter(const Link<Scalar> &link, const Elements &elements) {
+    thread = fresh_thread_id<Port::THREADS>();
     look_up<true>(link, elements, 0);
   }
 
@@ -60,8 +62,8 @@ struct Transfer {
   };
 
   template <class Elements>
-  static FERROCEED_FN Turn turn_of(const Elements &elements, int batch, int i) {
-    const unsigned index = (batch * BATCH + i) * Port::THREADS + thread_id(), local = index / SPREAD;
+  FERROCEED_FN Turn turn_of(const Elements &elements, int batch, int i) const {
+    const unsigned index = (batch * BATCH + i) * Port::THREADS + thread, local = index / SPREAD;
     return {local, index % SPREAD, elements.template node<SIZE>(lesser(local, elements.count * SIZE - 1))};
   }
 

@@ -15,7 +15,7 @@ struct PatchScatter {
   static constexpr int SIZE = Port::SIZE, COMPS = Port::COMPS, TERMS = Port::ELEMS * SIZE, TURNS = div_ceil(TERMS, Port::THREADS);
   static constexpr int SPREAD = Target::IS_INTERLACED ? COMPS : 1, AHEAD = div_ceil(TERMS * SPREAD, 2 * Port::THREADS);
 
-  unsigned first, end;
+  unsigned first, end, thread;
   Route r_routes[TURNS], r_ranges[AHEAD];
 
   FERROCEED_FN void start(const Link<Scalar> &link, Consecutive elements) {
@@ -25,14 +25,15 @@ struct PatchScatter {
   }
 
   FERROCEED_FN void prepare_scatter(const Link<Scalar> &link, Consecutive elements) {
+    thread = fresh_thread_id<Port::THREADS>();
     FERROCEED_UNROLL
     for (int i = 0; i < TURNS; i++) {
-      const Node node = elements.node<SIZE>(lesser(i * Port::THREADS + thread_id(), elements.count * SIZE - 1));
+      const Node node = elements.node<SIZE>(lesser(i * Port::THREADS + thread, elements.count * SIZE - 1));
       r_routes[i] = Restriction<Port>{link}.template route<true>(node);
       r_routes[i].offset = load_constant(positions(link) + node.flat);
     }
     FERROCEED_UNROLL
-    for (int i = 0; i < AHEAD; i++) r_ranges[i] = range_of(link, lesser(first + (i * Port::THREADS + thread_id()) / SPREAD, end - 1));
+    for (int i = 0; i < AHEAD; i++) r_ranges[i] = range_of(link, lesser(first + (i * Port::THREADS + thread) / SPREAD, end - 1));
     FERROCEED_UNROLL
     for (int i = 0; i < TURNS; i++) load_now(r_routes[i].offset), load_now(r_routes[i].factors[1]);
     FERROCEED_UNROLL
@@ -43,7 +44,7 @@ struct PatchScatter {
   FERROCEED_FN void scatter(const Link<Scalar> &link, Consecutive elements, Place s_value) const {
     FERROCEED_UNROLL
     for (int i = 0; i < TURNS; i++) {
-      const unsigned local = i * Port::THREADS + thread_id();
+      const unsigned local = i * Port::THREADS + thread;
       if (local >= elements.count * SIZE) continue;
       FERROCEED_UNROLL
       for (int comp = 0; comp < COMPS; comp++) {
@@ -53,11 +54,11 @@ struct PatchScatter {
     barrier();
     FERROCEED_UNROLL
     for (int i = 0; i < AHEAD; i++) {
-      const unsigned index = i * Port::THREADS + thread_id();
+      const unsigned index = i * Port::THREADS + thread;
       if (index / SPREAD < end - first) sum_node(link, index, r_ranges[i]);
     }
     FERROCEED_NO_UNROLL
-    for (unsigned index = AHEAD * Port::THREADS + thread_id(); index / SPREAD < end - first; index += Port::THREADS) {
+    for (unsigned index = AHEAD * Port::THREADS + thread; index / SPREAD < end - first; index += Port::THREADS) {
       sum_node(link, index, range_of(link, first + index / SPREAD));
     }
   }

@@ -79,6 +79,10 @@ pub struct Limits {
     pub shared_bytes_per_multiprocessor: usize,
     /// The most shared memory that one block can have.
     pub shared_bytes_per_block: usize,
+    /// The cache that all the multiprocessors share.
+    pub cache_bytes: usize,
+    /// Whether blocks start by rising index, so that one may wait for an earlier one.
+    pub starts_blocks_in_order: bool,
     /// The fastest product of doubles.
     pub double_unit: MatrixUnit,
     /// Whether that is the fastest for floats too, once they are widened.
@@ -119,6 +123,9 @@ impl Limits {
             registers_per_multiprocessor: 65536,
             shared_bytes_per_multiprocessor: shared_kib << 10,
             shared_bytes_per_block: (shared_kib - reserved_kib) << 10,
+            cache_bytes: multiprocessors * if matches!(architecture, 80 | 90 | 100) { 384 << 10 } else { 64 << 10 },
+            // CUB's scans rely on it on all of them, but our tests have run only here.
+            starts_blocks_in_order: architecture == 90,
             // The other architectures have no FP64 tensor cores to speak of.
             double_unit: match architecture {
                 80 => MatrixUnit::Mma { rows: 8 },
@@ -144,6 +151,8 @@ impl Limits {
             registers_per_multiprocessor: 4 * warp_size * registers_per_lane,
             shared_bytes_per_multiprocessor: 64 << 10,
             shared_bytes_per_block: 64 << 10,
+            cache_bytes: multiprocessors * (64 << 10),
+            starts_blocks_in_order: false,
             double_unit: if has_double_mfma { MatrixUnit::Mfma } else { MatrixUnit::Scalar },
             widens_floats: true,
         }

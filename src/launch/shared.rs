@@ -31,6 +31,12 @@ impl SharedTable {
         self
     }
 
+    /// Adds a region for blocks that use none of the others.
+    pub fn or_instead(mut self, name: &str, length: usize) -> Self {
+        self.regions.push((name.into(), 0, length));
+        self
+    }
+
     fn length(&self) -> usize {
         self.regions.iter().map(|(_, start, length)| start + length).max().unwrap_or(0)
     }

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, Zeroable};
 
+use super::clearing::ClearingArguments;
 use super::port::Access;
 use super::restriction::{Orientation, Placement};
 use crate::device::Address;
@@ -23,6 +24,7 @@ pub struct Head {
     pub num_elem: u64,
     pub lookahead: u64,
     pub schedule: Address,
+    pub clearing: ClearingArguments,
 }
 
 /// A port's run-time half.

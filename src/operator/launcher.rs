@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use super::arguments::{Call, Head, Link};
+use super::clearing::{self, Clearing};
 use super::description::{Description, QFunction, View};
 use super::plan::{Plan, Work};
 use super::port::Port;
-use super::restriction::Merged;
+use super::restriction::{Merged, Placement};
 use super::schedule::Schedule;
 use super::sums::{self, Folds, OrderedSum, Zero};
 use crate::device::{Address, Buffer, Scratch};
@@ -48,6 +49,9 @@ pub struct Launcher {
     routes: Vec<Option<(usize, Route)>>,
     outputs: Vec<usize>,
     zero: Zero,
+    /// Until the first apply that overwrites. Most programs only ever add.
+    clearing_job: Option<clearing::Job>,
+    clearing: Option<Clearing>,
     scratch: Arc<Scratch>,
     _merged: Vec<Arc<Merged>>,
     _buffers: Vec<Box<dyn Buffer>>,
@@ -92,11 +96,19 @@ impl Launcher {
         let points = description.coordinates.as_ref().map(|view| &view.restriction);
         let mut head =
             Head { num_elem: points.map_or(description.num_elem, |points| points.num_elem) as u64, ..Head::default() };
-        let (mut num_slots, mut folds) = (description.num_elem, None);
+        let (mut num_slots, mut folds, mut clearing_job) = (description.num_elem, None, None);
         let blocks = match plan.work {
             Work::Points(per_block) => (head.num_elem as usize * description.points()).div_ceil(per_block),
             Work::Elements(per_block) => {
-                head.lookahead = (kernel.resident_blocks() * per_block) as u64;
+                let resident_blocks = kernel.resident_blocks();
+                head.lookahead = (resident_blocks.div_ceil(3) * per_block) as u64;
+                clearing_job = plan.clears.and_then(|port| ports[port].view.clone()).map(|view| clearing::Job {
+                    vector: view.vector,
+                    restriction: view.restriction,
+                    block_elems: per_block,
+                    block_bytes: per_block * bytes_per_element(description, ports),
+                    resident_blocks,
+                });
                 description.num_elem.div_ceil(per_block)
             }
             Work::Pieces(capacity) => {
@@ -157,10 +169,19 @@ impl Launcher {
             routes,
             outputs,
             zero,
+            clearing_job,
+            clearing: None,
             scratch,
             _merged: lists,
             _buffers: buffers,
         })
+    }
+
+    /// Makes the tables that speed up an apply which overwrites. Without them it is just as right.
+    pub fn prepare_to_overwrite(&mut self, jit: &Jit) {
+        if let Some(job) = self.clearing_job.take() {
+            self.clearing = Clearing::new(&job, jit.device()).ok().flatten();
+        }
     }
 
     /// Queues an apply, which adds to the outputs unless it `overwrites` them, whole. The result is what
@@ -180,8 +201,14 @@ impl Launcher {
         self.head.call = Call { context, host_function, host_status: &raw mut status as Address };
         // Bit p says that port p sets its vector. The first writer of a vector may, and otherwise it is cleared.
         let mut setters = 0u64;
+        let mut blocks = self.blocks;
+        self.head.clearing = Default::default();
         for &vector in self.outputs.iter().filter(|_| overwrites) {
             let Array { address, length } = arrays[vector];
+            if let Some(clearing) = self.clearing.as_mut().filter(|own| own.vector == vector && own.fills(length)) {
+                (self.head.clearing, blocks) = clearing.next_launch(address);
+                continue;
+            }
             let writers = self.routes.iter().enumerate().filter_map(|(port, route)| match route {
                 Some((own, Route::Direct { fills })) if *own == vector => Some((0, port, *fills == Some(length))),
                 Some((own, Route::Staged { sum, .. })) if *own == vector => Some((1, port, sum.fills(length))),
@@ -208,7 +235,7 @@ impl Launcher {
             // SAFETY: the caller vouches for the arrays, and the rest was planned with these kernels.
             unsafe {
                 self.kernel.launch(
-                    self.blocks,
+                    blocks,
                     self.shared_bytes,
                     bytemuck::bytes_of(&self.head),
                     bytemuck::cast_slice(&self.tail),
@@ -235,6 +262,20 @@ fn merge(ports: &[Port], plan: &Plan, jit: &Jit) -> Result<(Vec<Port>, Vec<Arc<M
         tables.push(table);
     }
     Ok((merged, tables))
+}
+
+/// What an apply moves to and from memory, for each element. The outputs share their offsets with the inputs.
+fn bytes_per_element(description: &Description, ports: &[Port]) -> usize {
+    let bytes = ports.iter().filter_map(|port| {
+        let restriction = &port.view.as_ref()?.restriction;
+        let has_offsets = !port.is_output() && matches!(restriction.placement, Placement::Offsets(..));
+        let values = restriction.length.min(restriction.num_nodes() * restriction.num_comp);
+        Some(
+            values * description.precision.bytes()
+                + usize::from(has_offsets) * restriction.num_nodes() * size_of::<i32>(),
+        )
+    });
+    bytes.sum::<usize>().div_ceil(description.num_elem).max(1)
 }
 
 fn joined(first: &[i32], second: &[i32]) -> Result<Vec<i32>> {

@@ -2,6 +2,7 @@
 //! in, and a launcher comes out. Nothing here knows of libCEED's handles.
 
 mod arguments;
+mod clearing;
 mod description;
 mod launcher;
 mod patches;
@@ -33,11 +34,25 @@ pub const MOST_LOCAL_BYTES: usize = 128;
 /// The driver sets this much aside for every thread that the device can hold, so even the last plan may not pass it.
 const MOST_STACK_BYTES: usize = 16 << 10;
 
+/// What applies an operator that is not fused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Otherwise {
+    /// libCEED's passes round our own bases, which now and then are the faster.
+    OurBases,
+    /// Something slower, or without the order that was asked for.
+    Worse,
+}
+
 /// The fastest launcher that the device can run, by rule and never by timing. Any error means that there is none.
-pub fn build(description: &Description, jit: &Jit) -> Result<Launcher> {
+pub fn build(description: &Description, otherwise: Otherwise, jit: &Jit) -> Result<Launcher> {
     let ports = port::group(description, jit)?;
     let problem = Problem { description, ports: &ports, limits: jit.device().limits() };
     let (mut layouts, mut failure) = (problem.layouts()?, plan::too_large());
+    fusable!(
+        otherwise == Otherwise::Worse || !layouts.first().is_some_and(|best| problem.is_faster_unfused(best)),
+        "change nothing",
+        "its dense matrices are so large that it is faster in separate passes"
+    );
     while let Some((layout, plan, kernel)) = take_best(&mut layouts, problem, jit)? {
         fusable!(
             kernel.local_bytes() <= MOST_STACK_BYTES,

@@ -227,6 +227,15 @@ impl Port {
             && self.view.as_ref().is_some_and(|view| matches!(view.restriction.placement, Placement::Offsets(..)))
     }
 
+    /// Whether that pays by the element vector that it spares, as where many terms meet at a node.
+    pub fn merges_for_its_sum(&self) -> bool {
+        self.can_merge() && self.is_staged && self.valence() >= 5
+    }
+
+    pub fn valence(&self) -> usize {
+        self.view.as_ref().map_or(0, |view| view.restriction.valence())
+    }
+
     /// The same output, once its blocks have done so: a list of nodes with no orientation.
     pub fn merged(&self, restriction: &Arc<Restriction>) -> Self {
         Self { view: self.view.as_ref().map(|view| View { restriction: restriction.clone(), ..*view }), ..self.clone() }

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use itertools::Itertools;
 use parking_lot::Mutex;
 
+use super::clearing::SEGMENT;
 use super::patches::Patches;
 use super::transpose::Transpose;
 use crate::device::{Address, Device};
@@ -72,6 +73,7 @@ pub struct Restriction {
     /// At points: each mesh element's first point, and then their number.
     pub first_points: Option<Vec<i32>>,
     transpose: Once<Arc<Transpose>>,
+    first_elements: Once<Vec<usize>>,
     merged: Mutex<Vec<Arc<Merged>>>,
 }
 
@@ -102,6 +104,7 @@ impl Restriction {
             orientation,
             first_points: None,
             transpose: Once::new(),
+            first_elements: Once::new(),
             merged: Mutex::default(),
         };
         if restriction.num_nodes() == 0 {
@@ -203,6 +206,36 @@ impl Restriction {
             places.iter_mut().for_each(|place| *place *= self.num_comp as u32);
         }
         Ok(places)
+    }
+
+    /// For each segment of the vector, no element before this one adds to it. Only offsets have such a list.
+    pub(super) fn first_elements(&self, device: &dyn Device) -> Result<&[usize]> {
+        let make = || {
+            let Placement::Offsets(offsets, _) = self.placement else { return Ok(Vec::new()) };
+            let mut first_nodes = try_filled(self.length.div_ceil(SEGMENT), usize::MAX)?;
+            // SAFETY: whoever made the restriction vouched for the array.
+            unsafe {
+                each_run(device, offsets, self.num_nodes(), |first, run| {
+                    for (&offset, node) in run.iter().zip(first..) {
+                        if let Some(known) =
+                            first_nodes.get_mut(offset as usize / SEGMENT).filter(|known| **known > node)
+                        {
+                            *known = node;
+                        }
+                    }
+                })?;
+            }
+            // Each further component of a segment's nodes lies in one of two segments.
+            let mut first = try_filled(first_nodes.len(), usize::MAX)?;
+            for shift in (0..self.num_comp).map(|comp| comp * self.comp_stride()) {
+                for skipped in [shift / SEGMENT, shift.div_ceil(SEGMENT)] {
+                    let pairs = first.iter_mut().skip(skipped).zip(&first_nodes);
+                    pairs.for_each(|(elem, node)| *elem = (node / self.size).min(*elem));
+                }
+            }
+            Ok(first)
+        };
+        self.first_elements.get_or_try_init(make).map(Vec::as_slice)
     }
 
     /// Its tables for blocks of `elems` elements that sum their own shared nodes.

@@ -196,10 +196,17 @@ static void quit(long status) { exit(status); }
 static const struct {
   const char *word;
   void (*run)(long count);
-} steps[] = {{"mass", mass},         {"constant", constant},       {"composite", composite},
-             {"in_place", in_place}, {"interpolate", interpolate}, {"diagonal", diagonal},
-             {"churn", churn},       {"fork", fork_child},         {"jump", jump},
-             {"exit", quit}, {"dense", dense}};
+} steps[] = {{"mass", mass},
+             {"constant", constant},
+             {"composite", composite},
+             {"in_place", in_place},
+             {"interpolate", interpolate},
+             {"diagonal", diagonal},
+             {"churn", churn},
+             {"fork", fork_child},
+             {"jump", jump},
+             {"exit", quit},
+             {"dense", dense}};
 
 int main(int argc, char **argv) {
   const Scaling *scaling;

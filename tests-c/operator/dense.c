@@ -1,6 +1,9 @@
 // Operators on dense bases: H1, H(div) and H(curl), with the shapes that Palace gives them.
 #include "model/check.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 // The element counts fill several blocks and leave the last one partly empty.
 // clang-format off
 static const Spec rows[] = {
@@ -50,15 +53,23 @@ static const Spec rows[] = {
      {NONE(1, CURL_ANY)}, {INTERP(0, CURL_ANY)}, .function = IDENTITY},
 };
 
-// One apply takes the emulator seconds.
+// One fused apply takes the emulator seconds.
 static const Spec largest = {
     "H(curl) hexahedra of degree 6", 19, {{HCURL, HEX, 882, 343, 1, RANDOM}},
     {NONE(11, Q_DATA), DERIV(0, ORIENTED)}, {DERIV(0, ORIENTED)}, .rank = EXTRA};
 // clang-format on
 
+// Separate passes are faster, but gen's would not use our bases, nor magma's keep an order.
+static void check_largest(Problem *problem) {
+  const char *setting = getenv("FERROCEED_OPERATORS");
+  const bool must_fuse =
+      resource_is_gen(test_resource()) || (setting && !strcmp(setting, "ordered"));
+  check_call_declining(problem, APPLY, !must_fuse);
+}
+
 static void test(Ceed ceed) {
   check_rows(ceed, rows, COUNT(rows));
-  run_case(ceed, EXTRA, largest.name, &largest, check_one_call);
+  run_case(ceed, EXTRA, largest.name, &largest, check_largest);
 }
 
 int main(int argc, char **argv) { return test_each_resource(argc, argv, test); }

@@ -22,7 +22,7 @@ fn build(row: &str, is_proven: bool, faults: &[Fault]) -> Result<String> {
     // There is no function behind it, so a check that called it would crash.
     description.qfunction = QFunction::Host;
     let (jit, record) = faulty_jit(is_proven, faults);
-    operator::build(&description, &jit)?;
+    operator::build(&description, operator::Otherwise::Worse, &jit)?;
     Ok(record.lock().loaded.iter().rfind(|family| family.starts_with("Operator")).unwrap().clone())
 }
 

@@ -11,7 +11,7 @@ use super::{Fuser, gen_faults, qfunctions};
 use crate::error::{Error, Result, ensure, fusable};
 use crate::host::{Access, Memory, Operator, Owned, RawCeed, Vector};
 use crate::log;
-use crate::operator::{self, Array, Launcher};
+use crate::operator::{self, Array, Launcher, Otherwise};
 use crate::report::{self, List};
 use crate::settings::{self, Operators};
 
@@ -127,9 +127,11 @@ impl FusedOperator {
             }
         }
         let (mut holds, mut kernel, jit) = (Holds::default(), None, &self.fuser.jit);
+        let must_fuse = self.fuser.is_under_gen() || settings::operators() == Operators::Ordered;
+        let otherwise = if must_fuse { Otherwise::Worse } else { Otherwise::OurBases };
         let outcome = jit.device().while_current(&mut || {
             let description = setting.describe(&self.fuser, operator, wires, &mut holds)?;
-            let (launcher, lengths) = (operator::build(&description, jit)?, description.vector_lengths());
+            let (launcher, lengths) = (operator::build(&description, otherwise, jit)?, description.vector_lengths());
             kernel = Some(Kernel { launcher, lengths, checks: Checks::if_wanted() });
             Ok(())
         });
@@ -171,6 +173,9 @@ impl FusedOperator {
         fusable!(qfunction.has_usable_context()?, STOCK_EXPLAINS, "its context is in use, or has no data");
 
         self.fuser.jit.device().while_current(&mut || {
+            if write == Write::Overwrite {
+                launcher.prepare_to_overwrite(&self.fuser.jit);
+            }
             let mut borrows = ArrayVec::<_, MOST_VECTORS>::new();
             for (index, (vector, array)) in
                 wiring.vectors.iter().zip(&mut arrays).enumerate().filter(|(_, (_, array))| array.length > 0)

@@ -27,7 +27,8 @@ pub struct Emulator {
 impl Emulator {
     /// A device with these limits, whose threads take their turns in this order.
     pub fn new(limits: Limits, order: Order) -> Self {
-        Self { limits, order }
+        let starts_blocks_in_order = limits.starts_blocks_in_order && order == Order::Forward;
+        Self { limits: Limits { starts_blocks_in_order, ..limits }, order }
     }
 }
 

@@ -64,10 +64,9 @@ pub(super) fn layouts(problem: Problem) -> Vec<Layout> {
     [best, Layout { min_blocks: 1, ..best }].into_iter().dedup().collect()
 }
 
-/// Patches pay where many terms meet at a node, as on tetrahedra of low degree. Elsewhere they cost a tenth.
+/// With atomic sums, patches pay only on tetrahedra of low degree. Elsewhere they cost a tenth.
 fn is_worth_merging(port: &Port) -> bool {
-    let valence = port.view.as_ref().map_or(0, |view| view.restriction.valence());
-    port.can_merge() && if port.is_staged { valence >= 5 } else { valence * port.comps() >= 12 }
+    port.merges_for_its_sum() || port.can_merge() && !port.is_staged && port.valence() * port.comps() >= 12
 }
 
 impl Layout {

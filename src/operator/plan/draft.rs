@@ -9,9 +9,10 @@ use crate::error::Result;
 use crate::jit::{Family, Members, Nested, Spec};
 use crate::launch::SharedTable;
 use crate::operator::arguments::{Head, Link};
+use crate::operator::clearing;
 use crate::operator::description::QFunction;
 use crate::operator::patches::MOST_TERMS;
-use crate::operator::port::{Role, starts};
+use crate::operator::port::{Port, Role, starts};
 
 /// Arguments are read through a cache of about 2 KB.
 const MOST_MATRIX_BYTES: usize = 2600;
@@ -137,9 +138,29 @@ impl<'a> Draft<'a> {
         (all, by_value)
     }
 
+    /// The output that the kernel itself clears, when that pays: see kernels/stages/clear_ahead.h.
+    fn add_clearing(&mut self, work: Work) -> Option<usize> {
+        // A block with less to do is over before its flag has been read.
+        const LEAST_BLOCK_BYTES: usize = 6000;
+        let (problem, ports) = (self.problem, self.problem.ports);
+        let vector_of = |port: &Port| port.view.as_ref().map(|view| view.vector);
+        let is_alone = |port: &Port| ports.iter().filter(|other| vector_of(other) == vector_of(port)).count() == 1;
+        let suits = problem.limits.starts_blocks_in_order
+            && matches!(work, Work::Elements(elems) if elems * problem.element_bytes() >= LEAST_BLOCK_BYTES)
+            && self.merging.is_empty();
+        let port = ports.iter().position(|port| suits && port.can_merge() && !port.is_staged && is_alone(port));
+        self.members = std::mem::take(&mut self.members).flag("CLEARS_AHEAD", port.is_some());
+        if port.is_some() {
+            self.shared = self.shared.clone().or_instead("Segments", clearing::CAPACITY);
+            self.members = std::mem::take(&mut self.members).nested("ClearingSizes", clearing::sizes());
+        }
+        port
+    }
+
     /// `min_blocks` may be zero, which leaves the registers to the compiler.
     pub fn finish(mut self, family: Family, min_blocks: usize, work: Work) -> Result<Plan> {
         let Problem { description, ports, limits } = self.problem;
+        let clears = self.add_clearing(work);
         let (precision, block) = (description.precision, self.shared.block(self.threads));
         if limits.blocks_that_fit(block, 1) == 0 {
             return Err(too_large());
@@ -188,7 +209,8 @@ impl<'a> Draft<'a> {
         if let QFunction::Compiled(source) = &description.qfunction {
             spec = spec.followed_by(source.clone());
         }
-        Ok(Plan { spec, work, tables: self.tables, table_of_port: self.table_of_port, merging: self.merging, matrices })
+        let Self { tables, table_of_port, merging, .. } = self;
+        Ok(Plan { spec, work, tables, table_of_port, merging, clears, matrices })
     }
 }
 

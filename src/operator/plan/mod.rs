@@ -48,6 +48,8 @@ pub(super) struct Plan {
     pub table_of_port: Vec<Option<usize>>,
     /// The ports whose blocks sum their own shared nodes.
     pub merging: Vec<usize>,
+    /// The port whose vector the kernel can clear.
+    pub clears: Option<usize>,
     /// The end of the kernel's arguments.
     pub matrices: Vec<u8>,
 }
@@ -78,6 +80,12 @@ impl<'a> Problem<'a> {
         self.ports.iter().filter(|port| wanted(port)).map(Port::point_values).sum()
     }
 
+    /// About what an element moves to and from memory. Only the shape counts, and not the mesh.
+    pub fn element_bytes(self) -> usize {
+        let values = self.ports.iter().filter(|port| port.view.is_some()).map(|port| port.size() * port.comps());
+        values.sum::<usize>() * self.description.precision.bytes()
+    }
+
     /// The layouts that fit, best first. Each later one leaves the QFunction more registers.
     pub fn layouts(self) -> Result<Vec<Layout>> {
         if self.description.fields().map(|field| field.size).sum::<usize>() > MOST_POINT_VALUES {
@@ -90,7 +98,7 @@ impl<'a> Problem<'a> {
             return Ok(points::layouts(self)?.into_iter().map(Layout::Points).collect());
         }
         let on_units = if self.suits_matrix_units() { dense::layouts(self) } else { Vec::new() };
-        let by_columns = tensor::by_columns(self).map(Layout::Tensor).into_iter();
+        let by_columns = tensor::by_columns(self).into_iter().map(Layout::Tensor);
         let by_points = tensor::by_points(self).into_iter().map(Layout::Tensor);
         Ok(by_columns.chain(on_units.into_iter().map(Layout::Dense)).chain(by_points).collect())
     }
@@ -101,6 +109,17 @@ impl<'a> Problem<'a> {
         let uses_factors = matches!(layout, Layout::Tensor(layout) if layout.by_columns);
         let factored = self.ports.iter().filter(|port| uses_factors && port.factors.is_some());
         factored.map(Port::size).max().unwrap_or(0)
+    }
+
+    /// Whether separate passes beat this layout. A block reads a whole matrix for a few elements, which a large
+    /// product by itself need not, and the passes cost little beside such a product.
+    pub fn is_faster_unfused(self, layout: &Layout) -> bool {
+        const MOST_PRODUCTS_A_VALUE: usize = 280;
+        let (products, values) = self.contracted().fold((0, 0), |(products, values), (_, port, basis)| {
+            let (nodes, rows) = (basis.num_nodes(), port.parts() * basis.num_points());
+            (products + port.comps() * nodes * rows, values + port.comps() * (nodes + rows))
+        });
+        matches!(layout, Layout::Dense(_)) && products > MOST_PRODUCTS_A_VALUE * values
     }
 
     /// On matrix units, tensor bases must be multiplied out. Beside those, dense ones take plain arithmetic.

@@ -31,6 +31,8 @@ pub struct Layout {
     pub loads_early: bool,
     /// Whether they are kept out of the caches once read.
     pub streams: bool,
+    /// Whether a block sums its own shared nodes before it scatters them.
+    pub merges: bool,
     /// See [`crate::jit::Spec::min_blocks`].
     pub min_blocks: usize,
 }
@@ -63,8 +65,16 @@ fn suits_planes(problem: Problem) -> bool {
     problem.contracted().all(fits)
 }
 
-/// The layout that keeps a column in each thread's registers, if they can hold it.
-pub(super) fn by_columns(problem: Problem) -> Option<Layout> {
+/// The layout that keeps a column in each thread's registers, if they can hold it. It may come twice: with few
+/// registers to spare for the QFunction, and then with more.
+pub(super) fn by_columns(problem: Problem) -> Vec<Layout> {
+    const AMPLE: usize = 20;
+    let inputs = problem.point_values(|port| port.role == Role::Inputs);
+    let spare = (problem.description.precision.registers(inputs) / 3).clamp(8, AMPLE);
+    [spare, AMPLE].into_iter().filter_map(|spare| columns_with(spare, problem)).dedup().collect()
+}
+
+fn columns_with(spare_registers: usize, problem: Problem) -> Option<Layout> {
     // Up to here, matrix units are faster than the factors of a dense basis.
     const FEW_NODES: usize = 24;
     let (precision, limits, (dim, q)) = (problem.description.precision, problem.limits, common_grid(problem)?);
@@ -81,7 +91,8 @@ pub(super) fn by_columns(problem: Problem) -> Option<Layout> {
     // Loads that are under way from the start hide the whole gather, which is worth fewer threads.
     let has_factors = problem.contracted().any(|(_, port, _)| port.factors.is_some());
     let loads_early = !has_factors && direct <= 96 && column + direct <= 144;
-    let registers = column + if loads_early { 20 + direct } else { 44 + direct / q } + if has_factors { 24 } else { 0 };
+    let others = if loads_early { direct + spare_registers } else { 44 + direct / q };
+    let registers = column + others + if has_factors { 24 } else { 0 };
     let layout = |most_threads: usize| {
         let elems = (most_threads / face).max(1);
         let mut layout = Layout {
@@ -92,6 +103,7 @@ pub(super) fn by_columns(problem: Problem) -> Option<Layout> {
             loads_early,
             // A column's loads use whole cache lines, so none is wanted again.
             streams: !loads_early && dim == 3 && (face * precision.bytes()).is_multiple_of(128),
+            merges: problem.ports.iter().any(Port::merges_for_its_sum),
             min_blocks: 0,
         };
         let blocks = limits.blocks_that_fit(layout.block(problem), registers.min(255));
@@ -100,7 +112,7 @@ pub(super) fn by_columns(problem: Problem) -> Option<Layout> {
         (blocks > usize::from(elems > 1)).then_some(layout)
     };
     // Where few warps fit, they do best out of step with each other.
-    let most_threads = if registers > 128 && face <= 16 { limits.warp_size } else { 128 };
+    let most_threads = if registers > 120 && face <= 16 { limits.warp_size } else { 128 };
     [most_threads, 64, 32].into_iter().find_map(layout)
 }
 
@@ -114,7 +126,16 @@ pub(super) fn by_points(problem: Problem) -> Vec<Layout> {
     let (points, limits, by_planes) = (problem.description.points(), problem.limits, suits_planes(problem));
     let layout = |elems: usize| {
         let threads = (elems * points).div_ceil(2).next_multiple_of(limits.warp_size).min(256);
-        Layout { elems, threads, by_columns: false, by_planes, loads_early: false, streams: false, min_blocks: 0 }
+        Layout {
+            elems,
+            threads,
+            by_columns: false,
+            by_planes,
+            loads_early: false,
+            streams: false,
+            merges: false,
+            min_blocks: 0,
+        }
     };
     let halved = std::iter::successors(Some((256 / points).max(1)), |&elems| (elems > 1).then_some(elems / 2));
     let blocks = |layout: &Layout, registers| limits.blocks_that_fit(layout.block(problem), registers);
@@ -192,6 +213,7 @@ impl Layout {
             draft.add_nodal_region(index, "Boxes", count * port.comps() * self.elems * strides.item, &shape);
             draft.describe_port(index, |members| strides.describe(members));
         }
+        draft.add_merging(self.merges);
         draft
     }
 

@@ -56,8 +56,8 @@ int cuDeviceGetName(char *name, int length, int device) { return GIVE(name, 0); 
 
 // Compute capability 9.0, by the numbers of CUdevice_attribute.
 int cuDeviceGetAttribute(int *value, int attribute, int device) {
-  static const int values[] = {[16] = 4,      [39] = 2048,  [75] = 9,
-                               [81] = 233472, [82] = 65536, [97] = 232448};
+  static const int values[] = {[16] = 4,      [38] = 1572864, [39] = 2048,  [75] = 9,
+                               [81] = 233472, [82] = 65536,   [97] = 232448};
   return GIVE(value, attribute <= 97 ? values[attribute] : 0);
 }
 
