@@ -16,7 +16,7 @@ namespace ferroceed {
 constexpr int WARP_SIZE = FERROCEED_WARP_SIZE;
 
 // These two mirror src/device/emulator/warp.rs.
-enum class Stop : unsigned { Shuffle, Product8x8, Product16x8, Product16x16, Barrier };
+enum class Stop : unsigned { Shuffle, Product8x8, Product16x8, Product16x16, Barrier, Lag, Flag };
 
 struct Warp {
   double a[16 * 4], b[4 * 16], c[16 * 16], offered[64], shuffled[64];
@@ -86,13 +86,14 @@ inline unsigned fresh_thread_id() {
 }
 inline void prefetch(const void *, unsigned) {}
 
-// Blocks run one at a time, so a flag that is not set yet never will be.
+// A block that may lag is put off until a flag is awaited, so that a missing wait shows.
 #define FERROCEED_HAS_FLAGS
+inline void may_lag() { wait(Stop::Lag); }
 inline void fence() {}
 inline void store_flag(unsigned *flag, unsigned value) { *flag = value; }
 inline unsigned load_flag(const unsigned *flag) { return *flag; }
 inline void await_flag(const unsigned *flag, unsigned value) {
-  if (*flag != value) __builtin_trap();
+  while (*flag != value) wait(Stop::Flag);
 }
 
 // Calls a QFunction of the program's for one point, on the program's own stack.

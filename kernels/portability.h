@@ -9,6 +9,7 @@
 //   atomic_add                         to global memory
 //   load_flag, store_flag, fence,      between blocks, which must start in order; only with
 //     await_flag                         FERROCEED_HAS_FLAGS
+//   may_lag                            first in a block that others await; the emulator then runs it late
 //   prefetch                           asks for a run of global memory to be brought to the L2 cache
 //   mma_*, mfma_*                      FP64 matrix instructions; layouts are in stages/units.h
 //   load_once, load_now,               change no value, but when and how a load is made
@@ -126,6 +127,7 @@ FERROCEED_FN unsigned fresh_thread_id() {
 // A store that follows a fence shows all that its block wrote before the last barrier.
 #if __CUDA_ARCH__ >= 700
 #define FERROCEED_HAS_FLAGS
+FERROCEED_FN void may_lag() {}
 FERROCEED_FN void fence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
 FERROCEED_FN void store_flag(unsigned *flag, unsigned value) { asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" ::"l"(flag), "r"(value) : "memory"); }
 FERROCEED_FN unsigned load_flag(const unsigned *flag) {

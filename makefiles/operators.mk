@@ -73,6 +73,7 @@ ifneq ($(ON_CPU),)
   endif
   ifneq ($(HAS_SINGLE),)
     $(call operator,operator-single,single,$(OPERATOR_SHAPES) bounds,,--core $(lastword $(EVERY_EMULATOR)))
+    $(call operator,operator-single,single,clearing,,--core $(EMULATOR):sums=atomic)
   endif
 
   ifneq ($(and $(HOST_IS_0_12),$(HOST_HAS_OBJECTS)),)

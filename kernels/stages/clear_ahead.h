@@ -49,6 +49,7 @@ struct ClearAhead<Plan, true> {
   FERROCEED_FN bool clear_own_segments() const {
     const bool leads = block_id() < clearing.lead;
     if (!clearing.round_bits || (!leads && block_id() - clearing.lead != round() << clearing.round_bits)) return false;
+    may_lag();
     const unsigned index = leads ? block_id() : clearing.lead + round();
     clear(clearing.segments + Index(index) * Sizes::CAPACITY);
     barrier();

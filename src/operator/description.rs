@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use itertools::Itertools;
+
 use super::restriction::Restriction;
 use crate::device::Source;
 use crate::element::{Definition, Mode};
@@ -81,6 +83,17 @@ impl Description {
     /// Every use of a vector.
     pub fn views(&self) -> impl Iterator<Item = &View> {
         self.fields().flat_map(|field| &field.view).chain(&self.coordinates)
+    }
+
+    /// Whether two fields of weights, or one with no basis and another, would share an element vector in libCEED's
+    /// own operators. Those then lose a term, or crash.
+    pub(super) fn shares_a_bare_field(&self) -> bool {
+        let restriction = |field: &Field| field.view.as_ref().map(|view| Arc::as_ptr(&view.restriction));
+        let is_bare = |field: &Field| matches!(field.mode, Mode::None | Mode::Weight);
+        [&self.inputs, &self.outputs].into_iter().any(|fields| {
+            let mut pairs = fields.iter().tuple_combinations();
+            pairs.any(|(a, b)| restriction(a) == restriction(b) && (is_bare(a) || is_bare(b)))
+        })
     }
 
     /// How many values each vector must hold.

@@ -13,6 +13,7 @@ use super::sums::{self, Folds, OrderedSum, Zero};
 use crate::device::{Address, Buffer, Scratch};
 use crate::error::{Result, try_filled};
 use crate::jit::{Jit, Loaded};
+use crate::log;
 
 /// A vector's values on the device.
 #[derive(Clone, Copy, Debug, Default)]
@@ -177,10 +178,17 @@ impl Launcher {
         })
     }
 
+    /// Whether [`Self::prepare_to_overwrite`] has anything left to do.
+    pub fn is_unprepared(&self) -> bool {
+        self.clearing_job.is_some()
+    }
+
     /// Makes the tables that speed up an apply which overwrites. Without them it is just as right.
     pub fn prepare_to_overwrite(&mut self, jit: &Jit) {
-        if let Some(job) = self.clearing_job.take() {
-            self.clearing = Clearing::new(&job, jit.device()).ok().flatten();
+        let Some(job) = self.clearing_job.take() else { return };
+        match Clearing::new(&job, jit.device()) {
+            Ok(clearing) => self.clearing = clearing,
+            Err(why) => log::info(&format!("an output is cleared by a pass of its own: {why}")),
         }
     }
 

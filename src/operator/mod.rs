@@ -48,8 +48,9 @@ pub fn build(description: &Description, otherwise: Otherwise, jit: &Jit) -> Resu
     let ports = port::group(description, jit)?;
     let problem = Problem { description, ports: &ports, limits: jit.device().limits() };
     let (mut layouts, mut failure) = (problem.layouts()?, plan::too_large());
+    let must_fuse = otherwise == Otherwise::Worse || description.shares_a_bare_field();
     fusable!(
-        otherwise == Otherwise::Worse || !layouts.first().is_some_and(|best| problem.is_faster_unfused(best)),
+        must_fuse || !layouts.first().is_some_and(|best| problem.is_faster_unfused(best)),
         "change nothing",
         "its dense matrices are so large that it is faster in separate passes"
     );

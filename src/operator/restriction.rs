@@ -9,7 +9,7 @@ use super::clearing::SEGMENT;
 use super::patches::Patches;
 use super::transpose::Transpose;
 use crate::device::{Address, Device};
-use crate::error::{Result, fusable, try_filled};
+use crate::error::{Error, Result, fusable, try_filled};
 use crate::jit::Jit;
 use crate::process::Once;
 
@@ -208,10 +208,12 @@ impl Restriction {
         Ok(places)
     }
 
-    /// For each segment of the vector, no element before this one adds to it. Only offsets have such a list.
+    /// For each segment of the vector, no element before this one adds to it.
     pub(super) fn first_elements(&self, device: &dyn Device) -> Result<&[usize]> {
         let make = || {
-            let Placement::Offsets(offsets, _) = self.placement else { return Ok(Vec::new()) };
+            let Placement::Offsets(offsets, _) = self.placement else {
+                return Err(Error::Backend("only offsets say when a segment is first needed".into()));
+            };
             let mut first_nodes = try_filled(self.length.div_ceil(SEGMENT), usize::MAX)?;
             // SAFETY: whoever made the restriction vouched for the array.
             unsafe {

@@ -16,16 +16,18 @@ enum { GPU_REPEATS = 12, GPU_SCALE = 90 };
 // clang-format off
 static const Spec clearing[] = {
     {"a tensor operator", 1601, {{TENSOR, HEX, 4, 4, 1, LAGRANGE}},
-     {INTERP(0, ACTIVE), NONE(1, Q_DATA)}, {INTERP(0, ACTIVE)}, .rank = CORE, READ_ONLY},
+     {INTERP(0, ACTIVE), NONE(4, Q_DATA)}, {INTERP(0, ACTIVE)}, .rank = CORE, READ_ONLY},
     {"components apart, and a second output", 1203, {{TENSOR, HEX, 3, 3, 3, LAGRANGE}},
      {INTERP(0, ACTIVE), NONE(2, Q_DATA)}, {NONE(2, Q_DATA), INTERP(0, ACTIVE)}, READ_ONLY},
     {"interlaced components, in blocks of one warp", 1301, {{TENSOR, HEX, 3, 3, 3, LAGRANGE}},
      {DERIV(0, INTERLACED), NONE(10, Q_DATA)}, {DERIV(0, INTERLACED)}, READ_ONLY},
     {"a dense operator", 2903, {{H1, TET, 20, 14, 1, RANDOM}},
-     {INTERP(0, ORIENTED), NONE(4, Q_DATA)}, {INTERP(0, ORIENTED)}, .rank = CORE, READ_ONLY},
+     {INTERP(0, ORIENTED), NONE(11, Q_DATA)}, {INTERP(0, ORIENTED)}, .rank = CORE, READ_ONLY},
+    {"orientations that mix nodes", 2903, {{HCURL, TET, 20, 14, 1, RANDOM}},
+     {INTERP(0, CURL_PAIRS), NONE(11, Q_DATA)}, {INTERP(0, CURL_PAIRS)}, READ_ONLY},
 };
 static const Spec in_no_order = {"nodes in no order are cleared first", 1601, {{TENSOR, HEX, 4, 4, 1, LAGRANGE}},
-    {INTERP(0, SHUFFLED), NONE(1, Q_DATA)}, {INTERP(0, SHUFFLED)}, READ_ONLY};
+    {INTERP(0, SHUFFLED), NONE(4, Q_DATA)}, {INTERP(0, SHUFFLED)}, READ_ONLY};
 // clang-format on
 
 static bool on_gpu(void) { return resource_is_gpu(test_resource()); }
@@ -46,7 +48,9 @@ static CeedScalar *run_from(Problem *problem, CeedScalar start, Call call, int *
   MUST(problem_run(problem, call, &fused));
   *launches = plugin_launches() - before;
   expect_fused(fused, 1);
-  return tracked_read(problem->out);
+  CeedScalar *found = tracked_read(problem->out);
+  tracked_expect(problem->out, found);
+  return found;
 }
 
 // A GPU's mesh is too large to predict, so an Apply must give what ApplyAdd adds to zeros.
@@ -81,6 +85,15 @@ static void check_is_cleared_first(Problem *problem) {
   expect(launches == 2, "an Apply took %d launches", launches);
 }
 
+// The kernel's schedule ends where the restriction does.
+static void check_other_outputs(Problem *problem) {
+  check_clears_itself(problem);
+  problem->out = problem_new_vector(problem, problem->out->length);
+  check_clears_itself(problem);
+  problem->out = problem_new_vector(problem, problem->out->length + 9);
+  check_is_cleared_first(problem);
+}
+
 static void run_scaled(Ceed ceed, Spec spec, Body *body) {
   spec.num_elem *= on_gpu() ? GPU_SCALE : 1;
   run_case(ceed, spec.rank, spec.name, &spec, body);
@@ -88,6 +101,9 @@ static void run_scaled(Ceed ceed, Spec spec, Body *body) {
 
 static void test(Ceed ceed) {
   for (size_t i = 0; i < COUNT(clearing); i++) run_scaled(ceed, clearing[i], check_clears_itself);
+  Spec changing = clearing[0];
+  changing.name = "another output, and then a longer one", changing.rank = EXTRA;
+  run_scaled(ceed, changing, check_other_outputs);
   run_scaled(ceed, in_no_order, check_is_cleared_first);
 }
 

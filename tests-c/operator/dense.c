@@ -57,10 +57,21 @@ static const Spec rows[] = {
 static const Spec largest = {
     "H(curl) hexahedra of degree 6", 19, {{HCURL, HEX, 882, 343, 1, RANDOM}},
     {NONE(11, Q_DATA), DERIV(0, ORIENTED)}, {DERIV(0, ORIENTED)}, .rank = EXTRA};
+// On each side of the size from which separate passes are faster.
+static const Spec below_the_limit = {
+    "560 nodes and points are fused", 3, {{H1, LINE, 560, 560, 1, RANDOM}},
+    {INTERP(0, ACTIVE)}, {INTERP(0, ACTIVE)}, .rank = EXTRA};
+static const Spec above_the_limit = {
+    "561 nodes and points take separate passes", 3, {{H1, LINE, 561, 561, 1, RANDOM}},
+    {INTERP(0, ACTIVE)}, {INTERP(0, ACTIVE)}, .rank = CORE};
+static const Spec wrong_in_passes = {
+    "561 nodes are fused where those would lose a term", 3, {{H1, LINE, 561, 561, 1, RANDOM}},
+    {INTERP(0, ACTIVE)}, {INTERP(0, ACTIVE), NONE(1, ACTIVE)}, .rank = EXTRA,
+    .stock_mistake = "libCEED's CPU operator crashes on a restriction with a basis and without"};
 // clang-format on
 
 // Separate passes are faster, but gen's would not use our bases, nor magma's keep an order.
-static void check_largest(Problem *problem) {
+static void check_too_large(Problem *problem) {
   const char *setting = getenv("FERROCEED_OPERATORS");
   const bool must_fuse =
       resource_is_gen(test_resource()) || (setting && !strcmp(setting, "ordered"));
@@ -69,7 +80,10 @@ static void check_largest(Problem *problem) {
 
 static void test(Ceed ceed) {
   check_rows(ceed, rows, COUNT(rows));
-  run_case(ceed, EXTRA, largest.name, &largest, check_largest);
+  run_case(ceed, EXTRA, largest.name, &largest, check_too_large);
+  run_case(ceed, EXTRA, below_the_limit.name, &below_the_limit, check_one_call);
+  run_case(ceed, CORE, above_the_limit.name, &above_the_limit, check_too_large);
+  run_case(ceed, EXTRA, wrong_in_passes.name, &wrong_in_passes, check_one_call);
 }
 
 int main(int argc, char **argv) { return test_each_resource(argc, argv, test); }

@@ -173,8 +173,8 @@ impl FusedOperator {
         fusable!(qfunction.has_usable_context()?, STOCK_EXPLAINS, "its context is in use, or has no data");
 
         self.fuser.jit.device().while_current(&mut || {
-            if write == Write::Overwrite {
-                launcher.prepare_to_overwrite(&self.fuser.jit);
+            if write == Write::Overwrite && launcher.is_unprepared() {
+                report::set_up(|| launcher.prepare_to_overwrite(&self.fuser.jit));
             }
             let mut borrows = ArrayVec::<_, MOST_VECTORS>::new();
             for (index, (vector, array)) in

@@ -4,7 +4,8 @@
 //! Each warp runs all the way to the block's next barrier before another starts, and the order of
 //! blocks, warps and lanes can be reversed or shuffled, so that a missing barrier gives wrong numbers.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
 
 use super::Memory;
 use super::fiber::{Entry, Fiber, Thread};
@@ -97,35 +98,88 @@ pub(super) unsafe fn run(
     warp_size: usize,
     order: Order,
 ) -> Result<()> {
-    let mut random = fastrand::Rng::with_seed(num_blocks.into());
-    let [mut blocks, mut warps, mut lanes] =
-        [num_blocks as usize, size.threads / warp_size, warp_size].map(|count| Turns::new(count, order, &mut random));
-    // One serves every warp, since none is left in the middle of an instruction.
-    let mut warp = Warp::EMPTY;
-    let warp = &raw mut warp;
-    let mut shared = Memory::poisoned(size.shared_bytes)?;
-    let mut threads = Threads {
-        first: Thread { id: 0, block: 0, num_blocks, shared: shared.address() as *mut u8, warp, entry, args },
-        fibers: (0..size.threads).map(|_| None).collect(),
-        idle: IDLE_FIBERS.try_with(Cell::take).unwrap_or_default(),
-    };
-    for &block in blocks.next_round() {
-        threads.first.block = block as u32;
-        let mut run_warp = |index: usize| {
-            let lanes = lanes.next_round();
-            loop {
-                // SAFETY: the caller vouches for the arguments.
-                let stop = agree(lanes, |lane| unsafe { threads.resume(index * warp_size + lane) })?;
-                // SAFETY: no lane is running.
-                if !unsafe { (*warp).run(stop) } {
-                    return Ok(stop);
-                }
-            }
-        };
-        while agree(warps.next_round(), &mut run_warp)? != Stop::End {}
-        shared.poison();
+    let launch = Launch { entry, args, num_blocks, size, warp_size, order, lagging: RefCell::default() };
+    let mut blocks = Turns::new(num_blocks as usize, order, &mut fastrand::Rng::with_seed(num_blocks.into()));
+    // SAFETY: the caller vouches for the arguments.
+    unsafe {
+        launch.run(blocks.next_round(), true)?;
+        while launch.catch_up()? {}
     }
     Ok(())
+}
+
+struct Launch {
+    entry: Entry,
+    args: *const u8,
+    num_blocks: u32,
+    size: Block,
+    warp_size: usize,
+    order: Order,
+    /// Blocks that were put off, oldest first.
+    lagging: RefCell<VecDeque<usize>>,
+}
+
+impl Launch {
+    /// # Safety
+    /// As for [`run`].
+    unsafe fn run(&self, blocks: &[usize], may_lag: bool) -> Result<()> {
+        let &Self { entry, args, num_blocks, size, warp_size, order, .. } = self;
+        let mut random = fastrand::Rng::with_seed(!u64::from(num_blocks));
+        let [mut warps, mut lanes] =
+            [size.threads / warp_size, warp_size].map(|count| Turns::new(count, order, &mut random));
+        // One serves every warp, since none is left in the middle of an instruction.
+        let mut warp = Warp::EMPTY;
+        let warp = &raw mut warp;
+        let mut shared = Memory::poisoned(size.shared_bytes)?;
+        let mut threads = Threads {
+            first: Thread { id: 0, block: 0, num_blocks, shared: shared.address() as *mut u8, warp, entry, args },
+            fibers: (0..size.threads).map(|_| None).collect(),
+            idle: IDLE_FIBERS.try_with(Cell::take).unwrap_or_default(),
+        };
+        for &block in blocks {
+            threads.first.block = block as u32;
+            let mut run_thread = |id: usize| loop {
+                // SAFETY: the caller vouches for the arguments.
+                unsafe {
+                    match threads.resume(id)? {
+                        Stop::Flag => ensure!(self.catch_up()?, Backend, "an emulated block awaits a later one"),
+                        Stop::Lag if !may_lag => {}
+                        stop => return Ok(stop),
+                    }
+                }
+            };
+            let mut run_warp = |index: usize| {
+                let lanes = lanes.next_round();
+                loop {
+                    let stop = agree(lanes, |lane| run_thread(index * warp_size + lane))?;
+                    // SAFETY: no lane is running.
+                    if !unsafe { (*warp).run(stop) } {
+                        return Ok(stop);
+                    }
+                }
+            };
+            let mut stop = Stop::Barrier;
+            while stop == Stop::Barrier {
+                stop = agree(warps.next_round(), &mut run_warp)?;
+            }
+            if stop == Stop::Lag {
+                threads.fibers.fill_with(|| None);
+                self.lagging.borrow_mut().push_back(block);
+            }
+            shared.poison();
+        }
+        Ok(())
+    }
+
+    /// Runs the oldest block that was put off, if there is one.
+    ///
+    /// # Safety
+    /// As for [`run`].
+    unsafe fn catch_up(&self) -> Result<bool> {
+        let Some(block) = self.lagging.borrow_mut().pop_front() else { return Ok(false) };
+        // SAFETY: the caller vouches for the arguments.
+        unsafe { self.run(&[block], false) }.map(|()| true)
+    }
 }
 
 /// Runs each in turn, and gives the stop that all must reach.

@@ -12,6 +12,10 @@ pub enum Stop {
     Product16x8,
     Product16x16,
     Barrier,
+    /// The block has done nothing yet, and others depend on it.
+    Lag,
+    /// The thread awaits another block.
+    Flag,
     End,
 }
 
@@ -40,7 +44,7 @@ impl Warp {
             Stop::Product8x8 => self.multiply::<8, 8>(),
             Stop::Product16x8 => self.multiply::<16, 8>(),
             Stop::Product16x16 => self.multiply::<16, 16>(),
-            Stop::Barrier | Stop::End => return false,
+            Stop::Barrier | Stop::Lag | Stop::Flag | Stop::End => return false,
         }
         true
     }
