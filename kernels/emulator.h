@@ -89,7 +89,7 @@ inline void prefetch(const void *, unsigned) {}
 // A block that may lag is put off until a flag is awaited, so that a missing wait shows.
 #define FERROCEED_HAS_FLAGS
 inline void may_lag() { wait(Stop::Lag); }
-inline void fence() {}
+inline void release_flag(unsigned *flag, unsigned value) { *flag = value; }
 inline void store_flag(unsigned *flag, unsigned value) { *flag = value; }
 inline unsigned load_flag(const unsigned *flag) { return *flag; }
 inline void await_flag(const unsigned *flag, unsigned value) {

@@ -7,8 +7,8 @@
 //   copy_async, commit_copies,         global to shared; a copy has landed once its thread has
 //     wait_for_copies<PENDING>           waited, and others may read it after the next barrier
 //   atomic_add                         to global memory
-//   load_flag, store_flag, fence,      between blocks, which must start in order; only with
-//     await_flag                         FERROCEED_HAS_FLAGS
+//   load_flag, store_flag,             between blocks, which must start in order; only with
+//     release_flag, await_flag           FERROCEED_HAS_FLAGS
 //   may_lag                            first in a block that others await; the emulator then runs it late
 //   prefetch                           asks for a run of global memory to be brought to the L2 cache
 //   mma_*, mfma_*                      FP64 matrix instructions; layouts are in stages/units.h
@@ -124,11 +124,12 @@ FERROCEED_FN unsigned fresh_thread_id() {
   return id;
 }
 
-// A store that follows a fence shows all that its block wrote before the last barrier.
+// A released flag is set once all that its block wrote before the last barrier has reached the L2 cache. Readers do
+// not acquire, which would empty their L1 cache: so only atomics, which L2 carries out, may depend on a flag.
 #if __CUDA_ARCH__ >= 700
 #define FERROCEED_HAS_FLAGS
 FERROCEED_FN void may_lag() {}
-FERROCEED_FN void fence() { asm volatile("fence.acq_rel.gpu;" ::: "memory"); }
+FERROCEED_FN void release_flag(unsigned *flag, unsigned value) { asm volatile("st.release.gpu.global.u32 [%0], %1;" ::"l"(flag), "r"(value) : "memory"); }
 FERROCEED_FN void store_flag(unsigned *flag, unsigned value) { asm volatile("st.relaxed.gpu.global.u32 [%0], %1;" ::"l"(flag), "r"(value) : "memory"); }
 FERROCEED_FN unsigned load_flag(const unsigned *flag) {
   unsigned value;

@@ -15,7 +15,8 @@ struct Clearing {
   Global<Scalar> vector;
   Index length;
   Global<const int> segments;  // CAPACITY for each clearing block, and -1 after its last
-  Global<unsigned> flags;
+  // For each clearing block: its own segments are clear; so are those of all the blocks before it.
+  Global<unsigned> own_flags, all_flags;
   unsigned round_bits;  // a round has 2 to this power blocks; zero in a launch that clears nothing
   unsigned lead, lag;   // a round needs the clearing blocks up to that of `lag` rounds before
   unsigned stamp;       // what this launch sets its flags to
@@ -38,8 +39,6 @@ template <class Plan>
 struct ClearAhead<Plan, true> {
   using Scalar = typename Plan::Scalar;
   using Sizes = typename Plan::ClearingSizes;
-  // A clearing block's flags: its own segments are clear; so are those of all the blocks before it.
-  enum Flag { OWN, ALL };
 
   const Clearing<Scalar> &clearing;
 
@@ -67,8 +66,8 @@ struct ClearAhead<Plan, true> {
 
  private:
   FERROCEED_FN unsigned round() const { return (block_id() - clearing.lead) >> clearing.round_bits; }
-  FERROCEED_FN unsigned *flag(unsigned index, Flag which) const { return clearing.flags + Index(index) * Sizes::FLAG_STRIDE + which; }
-  FERROCEED_FN const unsigned *needed_flag() const { return flag(clearing.lead + round() - clearing.lag, ALL); }
+  FERROCEED_FN unsigned *all_flag(unsigned index) const { return clearing.all_flags + Index(index) * Sizes::FLAG_STRIDE; }
+  FERROCEED_FN const unsigned *needed_flag() const { return all_flag(clearing.lead + round() - clearing.lag); }
 
   FERROCEED_FN void clear(const int *segments) const {
     int *s_segments = reinterpret_cast<int *>(Plan::Segments::template take<Sizes::CAPACITY>());
@@ -90,11 +89,11 @@ struct ClearAhead<Plan, true> {
   FERROCEED_FN void announce(unsigned index) const {
     // The first warp is held up by its flag, so others look back if there are any.
     constexpr unsigned LOOKERS = greater(Plan::THREADS - WARP_SIZE, WARP_SIZE);
-    if (thread_id() == 0) fence(), store_flag(flag(index, OWN), clearing.stamp);
+    if (thread_id() == 0) release_flag(clearing.own_flags + index, clearing.stamp);
     const unsigned back = Plan::THREADS - thread_id();
-    if (back <= lesser(LOOKERS, index)) await_flag(flag(index - back, back == LOOKERS ? ALL : OWN), clearing.stamp);
+    if (back <= lesser(LOOKERS, index)) await_flag(back == LOOKERS ? all_flag(index - back) : clearing.own_flags + (index - back), clearing.stamp);
     barrier();
-    if (thread_id() == 0) fence(), store_flag(flag(index, ALL), clearing.stamp);
+    if (thread_id() == 0) store_flag(all_flag(index), clearing.stamp);
   }
 };
 

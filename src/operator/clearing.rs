@@ -13,7 +13,7 @@ use crate::jit::{Members, Nested};
 pub const SEGMENT: usize = 512;
 /// The most segments that one block clears. It gets about half as many, which leaves room for uneven rounds.
 pub const CAPACITY: usize = 32;
-/// Every block of a round reads one flag, so each gets a cache line to itself.
+/// Every block of a round reads one flag, so each of those gets a cache line to itself.
 const FLAG_STRIDE: usize = 32;
 
 /// The constants that a kernel shares with its schedule.
@@ -28,7 +28,8 @@ pub struct ClearingArguments {
     vector: Address,
     length: u64,
     segments: Address,
-    flags: Address,
+    own_flags: Address,
+    all_flags: Address,
     round_bits: u32,
     lead: u32,
     lag: u32,
@@ -75,12 +76,13 @@ impl Clearing {
         if lead.saturating_sub(lag) * CAPACITY > segments / 2 {
             return Ok(None);
         }
-        let flags = try_filled(table.len() * FLAG_STRIDE, 0u32)?;
+        let flags = try_filled(table.len() * (FLAG_STRIDE + 1), 0u32)?;
         let buffers = [device.upload(bytemuck::cast_slice(&table))?, device.upload(bytemuck::cast_slice(&flags))?];
         let arguments = ClearingArguments {
             length: restriction.length as u64,
             segments: buffers[0].address(),
-            flags: buffers[1].address(),
+            own_flags: buffers[1].address() + (table.len() * FLAG_STRIDE * size_of::<u32>()) as Address,
+            all_flags: buffers[1].address(),
             round_bits,
             lead: lead as u32,
             lag: lag as u32,
