@@ -38,8 +38,8 @@ class Target:
 
 # For the families of operators.csv: with atomic sums, and with ordered ones.
 TARGETS = {
-    "tensor": (Target(65, "gen", 1.6, 1.0), Target(52, "gen", 1.3, 0.85)),
-    "dense": (Target(52, "best stock", 3.0, 1.5), Target(40, "best stock", 2.3, 1.0)),
+    "tensor": (Target(78, "gen", 1.95, 1.1), Target(70, "gen", 1.75, 1.0)),
+    "dense": (Target(65, "best stock", 3.7, 2.0), Target(58, "best stock", 3.3, 1.5)),
     "points": (Target(40, "best stock", 4.0, 2.0), Target(33, "best stock", 3.3, 2.0)),
 }
 
