@@ -97,3 +97,10 @@ pub fn try_collect<T>(length: usize, values: impl IntoIterator<Item = T>) -> Res
     vector.extend(values.into_iter().take(length));
     Ok(vector)
 }
+
+/// Makes room for `more` values in a vector that grows by steps.
+pub fn try_reserve<T>(vector: &mut Vec<T>, more: usize) -> Result<()> {
+    let bytes = vector.len().saturating_add(more).saturating_mul(size_of::<T>());
+    ensure!(vector.try_reserve(more).is_ok(), OutOfMemory, "the host is out of memory for {bytes} bytes");
+    Ok(())
+}

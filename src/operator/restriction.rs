@@ -6,7 +6,7 @@ use itertools::Itertools;
 use parking_lot::Mutex;
 
 use super::clearing::SEGMENT;
-use super::patches::Patches;
+use super::patches::{self, Patches};
 use super::transpose::Transpose;
 use crate::device::{Address, Device};
 use crate::error::{Error, Result, fusable, try_filled};
@@ -116,11 +116,12 @@ impl Restriction {
                 let (mut largest, mut is_identity) = (0, true);
                 // SAFETY: the caller vouches for the array.
                 unsafe {
-                    each_run(device, offsets, restriction.num_nodes(), |first, run| {
+                    each_run(device, offsets, restriction.num_nodes(), 1, |first, run| {
                         // A negative one counts as the largest.
                         largest = run.iter().fold(largest, |largest, &offset| largest.max(offset as u32));
                         is_identity =
                             is_identity && run.iter().zip(first..).all(|(&offset, index)| offset as usize == index);
+                        Ok(())
                     })?;
                 }
                 fusable!(largest as i32 >= 0, CHECK_IT, "a restriction has the negative offset {}", largest as i32);
@@ -183,14 +184,19 @@ impl Restriction {
             .is_some()
     }
 
-    /// Where each node's first component lies.
-    pub(super) fn places(&self, device: &dyn Device) -> Result<Vec<u32>> {
+    fn check_that_tables_fit(&self) -> Result<()> {
         let fits = self.length <= i32::MAX as usize && self.num_nodes() * self.num_comp <= i32::MAX as usize;
         fusable!(
             fits,
             "use /gpu/*/magma or gen, which add atomically",
             "an output has too many values for an ordered sum"
         );
+        Ok(())
+    }
+
+    /// Where each node's first component lies.
+    pub(super) fn places(&self, device: &dyn Device) -> Result<Vec<u32>> {
+        self.check_that_tables_fit()?;
         let mut places = try_filled(self.num_nodes(), 0u32)?;
         match self.placement {
             Placement::Strided([node, _, elem]) => places
@@ -217,7 +223,7 @@ impl Restriction {
             let mut first_nodes = try_filled(self.length.div_ceil(SEGMENT), usize::MAX)?;
             // SAFETY: whoever made the restriction vouched for the array.
             unsafe {
-                each_run(device, offsets, self.num_nodes(), |first, run| {
+                each_run(device, offsets, self.num_nodes(), 1, |first, run| {
                     for (&offset, node) in run.iter().zip(first..) {
                         if let Some(known) =
                             first_nodes.get_mut(offset as usize / SEGMENT).filter(|known| **known > node)
@@ -225,6 +231,7 @@ impl Restriction {
                             *known = node;
                         }
                     }
+                    Ok(())
                 })?;
             }
             // Each further component of a segment's nodes lies in one of two segments.
@@ -245,7 +252,7 @@ impl Restriction {
         if let Some(known) = self.merged.lock().iter().find(|known| known.elems == elems) {
             return Ok(known.clone());
         }
-        let patches = Patches::new(self.places(jit.device())?, elems * self.size, jit.device())?;
+        let patches = self.patches(elems * self.size, jit.device())?;
         let extent = Extent { num_elem: patches.num_nodes, size: 1, num_comp: self.num_comp, length: self.length };
         let placement = Placement::Offsets(patches.offsets.address(), self.comp_stride());
         // SAFETY: the offsets are kept beside the restriction.
@@ -253,6 +260,18 @@ impl Restriction {
         let merged = Arc::new(Merged { elems, patches, list });
         self.merged.lock().push(merged.clone());
         Ok(merged)
+    }
+
+    fn patches(&self, block_terms: usize, device: &dyn Device) -> Result<Patches> {
+        let Placement::Offsets(offsets, _) = self.placement else {
+            return Err(Error::Backend("only offsets can be merged".into()));
+        };
+        self.check_that_tables_fit()?;
+        let mut builder = patches::Builder::new(self.num_nodes(), block_terms, self.length)?;
+        let add = |_, run: &[i32]| builder.add_blocks(bytemuck::cast_slice(run));
+        // SAFETY: whoever made the restriction vouched for the array.
+        unsafe { each_run(device, offsets, self.num_nodes(), block_terms, add)? };
+        builder.upload(device)
     }
 
     /// Whether no two values share a place.
@@ -271,19 +290,41 @@ impl Restriction {
 }
 
 /// Reads integers from the device, whose copy is the one that kernels use. `visit` gets each run, and where it starts.
+/// All runs but the last are whole multiples of `unit`.
 unsafe fn each_run(
     device: &dyn Device,
     from: Address,
     length: usize,
-    mut visit: impl FnMut(usize, &[i32]),
+    unit: usize,
+    mut visit: impl FnMut(usize, &[i32]) -> Result<()>,
 ) -> Result<()> {
-    const RUN: usize = 1 << 20;
-    let mut run = try_filled(length.min(RUN), 0)?;
-    for first in (0..length).step_by(RUN) {
-        let run = &mut run[..RUN.min(length - first)];
+    let longest = (1usize << 20).next_multiple_of(unit);
+    let mut run = try_filled(length.min(longest), 0)?;
+    for first in (0..length).step_by(longest) {
+        let run = &mut run[..longest.min(length - first)];
         // SAFETY: the caller vouches for the array.
         unsafe { device.download(from + (first * size_of::<i32>()) as Address, bytemuck::cast_slice_mut(run))? };
-        visit(first, run);
+        visit(first, run)?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::device::Limits;
+    use crate::device::emulator::{Emulator, Order};
+
+    #[test]
+    fn no_block_of_a_long_restriction_is_split_between_downloads() {
+        let device = Emulator::new(Limits::nvidia(90, 1), Order::Forward);
+        let extent = Extent { num_elem: 300_000, size: 10, num_comp: 1, length: 100_000 };
+        // Each block of three elements has one node.
+        let offsets = (0..3_000_000).map(|term| term / 30).collect::<Vec<u32>>();
+        let offsets = device.upload(bytemuck::cast_slice(&offsets)).unwrap();
+        let placement = Placement::Offsets(offsets.address(), 1);
+        // SAFETY: the offsets outlive the restriction.
+        let restriction = unsafe { Restriction::new(extent, placement, Orientation::None, &device) }.unwrap();
+        assert_eq!(restriction.patches(30, &device).unwrap().num_nodes, 100_000);
+    }
 }
