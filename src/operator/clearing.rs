@@ -4,13 +4,11 @@ use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};
 
-use super::restriction::Restriction;
+use super::restriction::{Restriction, SEGMENT};
 use crate::device::{Address, Buffer, Device};
 use crate::error::{Result, try_collect, try_filled};
 use crate::jit::{Members, Nested};
 
-/// The values in a segment.
-pub const SEGMENT: usize = 512;
 /// The most segments that one block clears. It gets about half as many, which leaves room for uneven rounds.
 pub const CAPACITY: usize = 32;
 /// Every block of a round reads one flag, so each of those gets a cache line to itself.

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use itertools::Itertools;
 use parking_lot::Mutex;
 
-use super::clearing::SEGMENT;
 use super::patches::{self, Patches};
 use super::transpose::Transpose;
 use crate::device::{Address, Device};
@@ -14,6 +13,9 @@ use crate::jit::Jit;
 use crate::process::Once;
 
 const CHECK_IT: &str = "check the arguments that the restriction was created with";
+
+/// The values in a segment: a part of a vector that is cleared as one.
+pub(super) const SEGMENT: usize = 512;
 
 /// Mirrors `Placement` in kernels/stages/restriction.h.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
