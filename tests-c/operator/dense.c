@@ -57,15 +57,16 @@ static const Spec rows[] = {
 static const Spec largest = {
     "H(curl) hexahedra of degree 6", 19, {{HCURL, HEX, 882, 343, 1, RANDOM}},
     {NONE(11, Q_DATA), DERIV(0, ORIENTED)}, {DERIV(0, ORIENTED)}, .rank = EXTRA};
-// On each side of the size from which separate passes are faster.
+// On each side of the size from which separate passes are faster, with few enough nodes for 64 KB.
 static const Spec below_the_limit = {
-    "560 nodes and points are fused", 3, {{H1, LINE, 560, 560, 1, RANDOM}},
+    "350 nodes at 1400 points are fused", 3, {{H1, LINE, 350, 1400, 1, RANDOM}},
     {INTERP(0, ACTIVE)}, {INTERP(0, ACTIVE)}, .rank = EXTRA};
 static const Spec above_the_limit = {
-    "561 nodes and points take separate passes", 3, {{H1, LINE, 561, 561, 1, RANDOM}},
+    "350 nodes at 1401 points take separate passes", 3, {{H1, LINE, 350, 1401, 1, RANDOM}},
     {INTERP(0, ACTIVE)}, {INTERP(0, ACTIVE)}, .rank = CORE};
+// Its outputs share a restriction only with as many points as nodes.
 static const Spec wrong_in_passes = {
-    "561 nodes are fused where those would lose a term", 3, {{H1, LINE, 561, 561, 1, RANDOM}},
+    "561 nodes are fused where passes would lose a term", 3, {{H1, LINE, 561, 561, 1, RANDOM}},
     {INTERP(0, ACTIVE)}, {INTERP(0, ACTIVE), NONE(1, ACTIVE)}, .rank = EXTRA,
     .stock_mistake = "libCEED's CPU operator crashes on a restriction with a basis and without"};
 // clang-format on
@@ -78,12 +79,25 @@ static void check_too_large(Problem *problem) {
   check_call_declining(problem, APPLY, !must_fuse);
 }
 
+static bool needs_large_blocks(void) {
+  const bool is_amd = strstr(test_resource(), "/hip/") || strstr(test_resource(), "model=gfx");
+  return needs(!is_amd, "its elements do not fit the 64 KB of AMD's GPUs");
+}
+
+static void check_largest(Problem *problem) {
+  if (needs_large_blocks()) check_too_large(problem);
+}
+
+static void check_wrong_in_passes(Problem *problem) {
+  if (needs_large_blocks()) check_one_call(problem);
+}
+
 static void test(Ceed ceed) {
   check_rows(ceed, rows, COUNT(rows));
-  run_case(ceed, EXTRA, largest.name, &largest, check_too_large);
+  run_case(ceed, EXTRA, largest.name, &largest, check_largest);
   run_case(ceed, EXTRA, below_the_limit.name, &below_the_limit, check_one_call);
   run_case(ceed, CORE, above_the_limit.name, &above_the_limit, check_too_large);
-  run_case(ceed, EXTRA, wrong_in_passes.name, &wrong_in_passes, check_one_call);
+  run_case(ceed, EXTRA, wrong_in_passes.name, &wrong_in_passes, check_wrong_in_passes);
 }
 
 int main(int argc, char **argv) { return test_each_resource(argc, argv, test); }
