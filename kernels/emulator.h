@@ -74,6 +74,8 @@ inline void atomic_add(Scalar *to, Scalar value) {
   while (!__atomic_compare_exchange(to, &seen, &sum, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED));
 }
 
+inline unsigned multiply_high(unsigned a, unsigned b) { return static_cast<unsigned>(static_cast<unsigned long long>(a) * b >> 32); }
+
 template <class Value>
 inline Value load_once(const Value *address) {
   return *address;
@@ -83,6 +85,10 @@ inline void keep_loads_ahead() {}
 template <int THREADS>
 inline unsigned fresh_thread_id() {
   return thread_id();
+}
+template <class Value>
+inline const Value *settled(const Value *address) {
+  return address;
 }
 inline void prefetch(const void *, unsigned) {}
 
@@ -109,15 +115,13 @@ inline const Value &reread(const Value &constant) {
 template <class Scalar>
 inline void compute_now(Scalar) {}
 
-// The target holds NaN until its thread waits, so that a missing wait shows.
+// The target holds NaN, or an integer's -1, until its thread waits, so that a missing wait shows.
 template <int COUNT = 1, class Scalar>
 inline void copy_async(Scalar *to, const Scalar *from) {
   if ((reinterpret_cast<unsigned long>(to) | reinterpret_cast<unsigned long>(from)) % (COUNT * sizeof(Scalar))) __builtin_trap();
   Scalar values[COUNT];
-  for (int i = 0; i < COUNT; i++) {
-    values[i] = from[i];
-    to[i] = static_cast<Scalar>(__builtin_nan(""));
-  }
+  for (int i = 0; i < COUNT; i++) values[i] = from[i];
+  __builtin_memset(to, 0xff, sizeof values);
   fiber().queue_copy(fiber().copies, to, values, sizeof values);
 }
 inline void commit_copies() { fiber().commit_copies(fiber().copies); }

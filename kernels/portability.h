@@ -7,13 +7,14 @@
 //   copy_async, commit_copies,         global to shared; a copy has landed once its thread has
 //     wait_for_copies<PENDING>           waited, and others may read it after the next barrier
 //   atomic_add                         to global memory
+//   multiply_high                      the upper half of a 64-bit product
 //   load_flag, store_flag,             between blocks, which must start in order; only with
 //     release_flag, await_flag           FERROCEED_HAS_FLAGS
 //   may_lag                            first in a block that others await; the emulator then runs it late
 //   prefetch                           asks for a run of global memory to be brought to the L2 cache
 //   mma_*, mfma_*                      FP64 matrix instructions; layouts are in stages/units.h
 //   load_once, load_now,               change no value, but when and how a load is made
-//     keep_loads_ahead
+//     keep_loads_ahead, settled
 //   fresh_thread_id                    thread_id, with all that follows from it worked out again
 //   Global<T>                          a pointer to global memory, among the arguments
 //   reread, compute_now                change no value, and keep AMD's compiler from spilling
@@ -89,6 +90,8 @@ FERROCEED_FN void atomic_add(Scalar *to, Scalar value) {
   atomicAdd(to, value);
 }
 
+FERROCEED_FN unsigned multiply_high(unsigned a, unsigned b) { return __umulhi(a, b); }
+
 // For values that are read once, which should not push others out of the caches.
 template <class Value>
 FERROCEED_FN Value load_once(const Value *address) {
@@ -122,6 +125,15 @@ FERROCEED_FN unsigned fresh_thread_id() {
   __builtin_assume(id < THREADS);
 #endif
   return id;
+}
+
+// And it would split a block's address up again, for every thread to put together.
+template <class Value>
+FERROCEED_FN const Value *settled(const Value *address) {
+#if defined(__CUDA_ARCH__)
+  asm("" : "+l"(address));
+#endif
+  return address;
 }
 
 // A released flag is set once all that its block wrote before the last barrier has reached the L2 cache. Readers do

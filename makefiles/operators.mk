@@ -4,10 +4,11 @@
 # SEED, CASES  the first of the operators that the property test draws, and how many
 
 OPERATOR_MODEL := $(wildcard tests-c/operator/model/*.c)
+OPERATOR_PROGRAMS := $(basename $(wildcard tests-c/operator/*.c))
 
+# The programs are listed, or after an interrupted build make would link one by the rule for all programs.
 define operator_variant
-$(BUILD)/$1/tests-c/operator/%.bin: $(BUILD)/$1/tests-c/operator/%.o \
-    $(OPERATOR_MODEL:%.c=$(BUILD)/$1/%.o) $(call archives,$1)
+$(OPERATOR_PROGRAMS:%=$(BUILD)/$1/%.bin): %.bin: %.o $(OPERATOR_MODEL:%.c=$(BUILD)/$1/%.o) $(call archives,$1)
 	@$$($1_COMPILE) $$^ $$($1_LIBS) -o $$@
 endef
 $(foreach variant,main asan single layer,$(eval $(call operator_variant,$(variant))))
@@ -26,6 +27,7 @@ SCENARIO := $(BUILD)/main/tests-c/operator/scenario.bin
 # $(call operator_script,GROUP,SCRIPT,ARGUMENTS)
 operator_script = $(call job,$1-$2,$(SCENARIO),tests-c/operator/$2.sh $(LIBRARY) $(SCENARIO) $3)
 
+ALL_MERGE := tests-c/operator/all_merge.sh
 OPERATOR_SHAPES := tensor dense fields points
 
 ifneq ($(ON_GPU),)
@@ -38,6 +40,7 @@ ifneq ($(ON_GPU),)
   $(call operator,gpu-operator-ordered,main,tensor dense points,FERROCEED_OPERATORS=ordered $(RUNNER), \
     --core $(GEN) $(filter %/magma,$(ON_GPU)))
   $(call operator,gpu-operator,main,clearing,$(RUNNER),$(TEST_ARGS) $(GEN))
+  $(call operator,gpu-operator,main,merging,$(ALL_MERGE) $(RUNNER),$(TEST_ARGS) $(GEN) $(firstword $(ON_GPU)))
   $(call operator,gpu-operator,main,own_kernel,$(RUNNER),$(firstword $(ON_GPU)))
   $(call operator_script,gpu-operator,compiling,$(firstword $(ON_GPU)))
   $(call operator_script,gpu-operator,wrong_gen,$(GEN))
@@ -61,6 +64,7 @@ ifneq ($(ON_CPU),)
   $(call operator_shards,operator-emulator,1,property composite changes lifetime threads,,$(BOTH_SUMS))
   $(call operator_shards,operator-emulator,1,declined assembly multigrid huge,,$(ONE_EMULATOR))
   $(call operator,operator-emulator,main,clearing,,$(TEST_ARGS) $(EMULATOR):sums=atomic)
+  $(call operator,operator-emulator,main,merging,$(ALL_MERGE),$(TEST_ARGS) $(BOTH_SUMS))
   $(call operator,operator-self_check,main,fields,FERROCEED_SELF_CHECK=1,--core $(ONE_EMULATOR))
   $(call operator_script,operator-emulator,log)
   ifneq ($(OLDER_MODELS),)
@@ -68,11 +72,11 @@ ifneq ($(ON_CPU),)
       model=sm_80:order=shuffle model=sm_70:order=reverse:sums=atomic model=gfx90a:order=shuffle:sums=atomic))
   endif
   ifneq ($(HAS_ASAN),)
-    $(call operator,operator-asan,asan,$(OPERATOR_SHAPES) composite changes lifetime,$(ASAN_SETTINGS),--core $(ONE_EMULATOR))
+    $(call operator,operator-asan,asan,$(OPERATOR_SHAPES) merging composite changes lifetime,$(ASAN_SETTINGS),--core $(ONE_EMULATOR))
     $(call operator,operator-asan,asan,clearing,$(ASAN_SETTINGS),--core $(EMULATOR):sums=atomic)
   endif
   ifneq ($(HAS_SINGLE),)
-    $(call operator,operator-single,single,$(OPERATOR_SHAPES) bounds,,--core $(lastword $(EVERY_EMULATOR)))
+    $(call operator,operator-single,single,$(OPERATOR_SHAPES) merging bounds,,--core $(lastword $(EVERY_EMULATOR)))
     $(call operator,operator-single,single,clearing,,--core $(EMULATOR):sums=atomic)
   endif
 

@@ -12,7 +12,7 @@ use ferroceed::device::Limits;
 use ferroceed::device::emulator::Order;
 use ferroceed::element::{Definition, Kronecker, Matrix, Mode, Space};
 use ferroceed::error::Error;
-use ferroceed::operator::plan::Layout;
+use ferroceed::operator::plan::{Layout, Merging};
 use ferroceed::operator::{self, Description, Field, Orientation, QFunction, Restriction, Sums, View};
 use ferroceed::precision::Precision;
 use ferroceed::qfunction::Dialect;
@@ -135,7 +135,7 @@ impl Case {
             Layout::Pointwise => {}
             Layout::Tensor(layout) => {
                 (layout.by_planes, layout.loads_early) = (random.bool(), layout.by_columns && random.bool());
-                layout.merges = random.bool();
+                layout.merging = random.choice([Merging::None, Merging::Seams, Merging::Patches]).unwrap();
             }
             Layout::Dense(layout) => {
                 (layout.row_warps, layout.point_warps) = (random.usize(1..3), random.usize(1..4));
@@ -219,6 +219,22 @@ fn a_hexahedron_of_high_degree() {
     let (layout, spec) = operator::candidates(&description, &limits, &meshes.jit).unwrap().remove(0);
     assert!(spec.entry().ends_with("_factored") && spec.text().contains("MATRIX_VALUES = 0;"), "{}", spec.text());
     operator::self_check(&description, &layout, &spec.entry(), &meshes.jit).unwrap();
+}
+
+#[test]
+fn patches_are_only_for_elements_that_come_near_their_neighbours() {
+    let limits = Limits::model("sm_90", 2).unwrap();
+    let mut meshes = Meshes::new(limits.clone(), Order::Forward);
+    meshes.num_elem = 4000;
+    for (sums, is_near) in itertools::iproduct!([Sums::Atomic, Sums::Ordered], [false, true]) {
+        let row = "tet-poisson,3,10,4,1,,apply,,curve";
+        let mut description = operator_of_row(row, &mut meshes, sums, Dialect::Cuda, Precision::Double);
+        let node_of = |term| if is_near { term / 8 } else { term % 5000 };
+        let restriction = meshes.numbered(10, 1, true, node_of, |_| Orientation::None);
+        description.outputs[0].view.as_mut().unwrap().restriction = restriction;
+        let entry = operator::candidates(&description, &limits, &meshes.jit).unwrap()[0].1.entry();
+        assert_eq!(entry.ends_with("_patches"), is_near, "{entry}");
+    }
 }
 
 #[test]

@@ -7,7 +7,7 @@
 
 #include "operator/arguments.h"
 #include "stages/late_gather.h"
-#include "stages/patch.h"
+#include "stages/scatter.h"
 #include "stages/shared.h"
 #include "stages/unit_port.h"
 
@@ -25,6 +25,9 @@ struct OperatorDense {
   static constexpr int POINTS = Plan::POINTS, NUM_CHUNKS = div_ceil(Place::NUM_TILES, Plan::POINT_WARPS);
   // The first chunk's loads overlap the gather, unless its mixing would then be part of the loop.
   static constexpr bool GATHERS_FIRST = NUM_CHUNKS > 1 && ANY_GATHERS_LATE<Inputs>;
+  // Terms that need no orienting go from the registers straight to their places in a patch.
+  template <class Port>
+  static constexpr bool SORTS_AT_ONCE = Port::MERGING == Merging::Patches && Port::ORIENTATION == Orientation::None;
 
   static FERROCEED_FN void run(const Args &args) {
     const ClearAhead<Plan> clearing{args.clearing};
@@ -42,6 +45,7 @@ struct OperatorDense {
       gathers[port].start(args[port], elements, nodes_of(port));
       Basis<decltype(port)>::zero_padding();
     });
+    Outputs::each([&](auto port) { scatters[port].start_loading_tables(args[port], elements); });
     args.prefetch_later(elements);
     const auto orient = [&] { Inputs::each([&](auto port) { gathers[port].finish(nodes_of(port)); }); };
     if constexpr (GATHERS_FIRST) finish_loading(), orient();
@@ -69,17 +73,22 @@ struct OperatorDense {
 
     const unsigned flag = clearing.look();
     Outputs::each([&](auto port) {
-      scatters[port].prepare_scatter(args[port], elements);
-      sums[port].write_nodes();
+      auto &scatter = scatters[port];
+      scatter.prepare_scatter(args[port], elements);
+      if constexpr (SORTS_AT_ONCE<decltype(port)>) sums[port].write_nodes_to(elements, [&](unsigned local) { return scatter.s_term(elements, local); });
+      else sums[port].write_nodes();
     });
     clearing.await_zeros(flag);
     if constexpr (Outputs::COUNT > 0) barrier();
-    Outputs::each([&](auto port) { scatters[port].scatter(args[port], elements, nodes_of(port)); });
+    Outputs::each([&](auto port) {
+      if constexpr (SORTS_AT_ONCE<decltype(port)>) scatters[port].sum_nodes(args[port]);
+      else scatters[port].scatter(args[port], elements, nodes_of(port));
+    });
   }
 
   template <class Port>
   static FERROCEED_FN auto nodes_of(Port) {
-    return [](unsigned local, unsigned comp) { return Basis<Port>::s_node(local, comp); };
+    return [](unsigned local, unsigned comp, int step = 0) { return Basis<Port>::s_node(local, comp) + step; };
   }
 
   static FERROCEED_FN void start_loading_matrices(const Args &args, int chunk) {

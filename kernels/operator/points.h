@@ -111,7 +111,7 @@ struct OperatorPoints {
 
   template <class Port>
   static FERROCEED_FN auto nodes_of(Port) {
-    return [](unsigned local, unsigned comp) { return PointsPort<Port>::s_node(local, comp); };
+    return [](unsigned local, unsigned comp, int step = 0) { return PointsPort<Port>::s_node(local + step, comp); };
   }
 
   static FERROCEED_FN void run_point(const Args &args, const Block &pieces, unsigned local) {

@@ -10,8 +10,8 @@
 #include "operator/arguments.h"
 #include "stages/kronecker_port.h"
 #include "stages/load.h"
-#include "stages/patch.h"
 #include "stages/plain_port.h"
+#include "stages/scatter.h"
 #include "stages/shared.h"
 #include "stages/tensor_port.h"
 
@@ -35,6 +35,7 @@ struct OperatorTensor {
     Inputs::each([&](auto port) { Transfer<decltype(port)>().start_gather(args[port], elements, nodes_of(port)); });
     if constexpr (Plan::LOADS_EARLY) each_in_column(elements, [&](int q, Node node) { args.template load_direct<Plan::STREAMS>(r_column[q], node); });
     else args.prefetch_direct(elements.node<POINTS>(0), elements.count * POINTS);
+    Outputs::each([&](auto port) { scatters[port].start_loading_tables(args[port], elements); });
     args.prefetch_later(elements);
     keep_loads_ahead();
     finish_loading();
@@ -52,7 +53,7 @@ struct OperatorTensor {
 
   template <class Port>
   static FERROCEED_FN auto nodes_of(Port) {
-    return [](unsigned local, unsigned comp) { return Port::Basis::s_node(local, comp); };
+    return [](unsigned local, unsigned comp, int step = 0) { return Port::Basis::s_node(local + step, comp); };
   }
 
   // All the ports take each step together.
@@ -72,8 +73,8 @@ struct OperatorTensor {
   // A spare thread takes the last element's place, so that its loads need no check.
   template <class Visit>
   static FERROCEED_FN void each_in_column(Consecutive elements, Visit visit) {
-    const Index elem = elements.first + lesser(thread_id() / FACE, elements.count - 1);
-    const unsigned start = thread_id() % FACE;
+    const Index elem = elements.first + lesser(quotient<FACE>(thread_id()), elements.count - 1);
+    const unsigned start = remainder_of<FACE>(thread_id());
     FERROCEED_UNROLL
     for (int q = 0; q < COLUMN; q++) visit(q, Node{elem, elem * POINTS + start + q * FACE, start + q * FACE});
   }

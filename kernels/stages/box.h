@@ -17,29 +17,24 @@ struct Box {
   // Where value `index` of a flat run goes, whose items have this LENGTH along each axis.
   template <int LENGTH = P>
   static FERROCEED_FN unsigned place(unsigned index) {
-    // Each whole row, plane and item before the value adds its padding.
-    unsigned offset = index;
-    FERROCEED_UNROLL
-    for (int axis = 1; axis <= DIM; axis++) {
-      const int padding = (axis == DIM ? Plan::ITEM_STRIDE : stride(axis)) - LENGTH * stride(axis - 1);
-      offset += index / power(LENGTH, axis) * padding;
-    }
-    return offset;
+    return index + padding_before<LENGTH, 1>(index) + padding_before<LENGTH, 2>(index) + padding_before<LENGTH, 3>(index);
+  }
+
+  // That of the whole rows, planes or items before such a value.
+  template <int LENGTH, int AXES>
+  static FERROCEED_FN unsigned padding_before(unsigned index) {
+    constexpr int PADDING = AXES > DIM ? 0 : (AXES == DIM ? Plan::ITEM_STRIDE : stride(AXES)) - LENGTH * stride(AXES - 1);
+    return quotient<power(LENGTH, lesser(AXES, DIM))>(index) * PADDING;
   }
 
   static FERROCEED_FN constexpr int lines_per_item(int axis) { return power(Q, axis) * power(P, DIM - 1 - axis); }
 
-  template <int AXIS>
+  // `line` counts along the other axes, from ACROSS on, and then the items.
+  template <int AXIS, int ACROSS = 0>
   static FERROCEED_FN unsigned line_start(unsigned line) {
-    unsigned offset = 0;
-    FERROCEED_UNROLL
-    for (int axis = 0; axis < DIM; axis++) {
-      if (axis == AXIS) continue;
-      const unsigned length = axis < AXIS ? Q : P;
-      offset += line % length * stride(axis);
-      line /= length;
-    }
-    return offset + line * Plan::ITEM_STRIDE;
+    constexpr int LENGTH = ACROSS == AXIS ? 1 : ACROSS < AXIS ? Q : P;
+    if constexpr (ACROSS == DIM) return line * Plan::ITEM_STRIDE;
+    else return remainder_of<LENGTH>(line) * stride(ACROSS) + line_start<AXIS, ACROSS + 1>(quotient<LENGTH>(line));
   }
 
   template <int AXIS>

@@ -9,7 +9,7 @@
 
 namespace ferroceed {
 
-// `s_value(local, comp)` is a value's place in shared memory.
+// `s_value(local, comp, step = 0)` is a value's place in shared memory, or that of one `step` on in the same element.
 template <class Port>
 struct Transfer {
   using Scalar = typename Port::Scalar;
@@ -51,20 +51,21 @@ struct Transfer {
       if (batch > 0) look_up<true>(link, elements, batch);
       each_value(elements, batch, [&](const Turn &turn, const Route &route, unsigned comp) {
         if (turn.local >= elements.count * SIZE) return;
-        restriction.write(turn.node, route.offset, comp, restriction.orient(route, [&](int step) { return *s_value(turn.local + step, comp); }));
+        restriction.write(turn.node, route.offset, comp, restriction.orient(route, [&](int step) { return *s_value(turn.local, comp, step); }));
       });
     }
   }
 
   struct Turn {
+    int slot;  // in its batch
     unsigned local, first_comp;
     Node node;
   };
 
   template <class Elements>
   FERROCEED_FN Turn turn_of(const Elements &elements, int batch, int i) const {
-    const unsigned index = (batch * BATCH + i) * Port::THREADS + thread, local = index / SPREAD;
-    return {local, index % SPREAD, elements.template node<SIZE>(lesser(local, elements.count * SIZE - 1))};
+    const unsigned index = (batch * BATCH + i) * Port::THREADS + thread, local = quotient<SPREAD>(index);
+    return {i, local, remainder_of<SPREAD>(index), elements.template node<SIZE>(lesser(local, elements.count * SIZE - 1))};
   }
 
   template <bool COLUMN, class Elements>

@@ -22,13 +22,14 @@ struct LateGather {
     if constexpr (!SUITS) {
       Transfer<Port>().start_gather(link, elements, s_value);
     } else {
-      const auto flat = [&](int i) { return elements.first * SIZE + lesser(i * Port::THREADS + thread_id(), elements.count * SIZE - 1); };
+      const Restriction<Port> restriction{link};
+      const auto node = [&](int i) { return elements.node<SIZE>(lesser(i * Port::THREADS + thread_id(), elements.count * SIZE - 1)); };
       int r_offsets[TURNS];
       FERROCEED_UNROLL
-      for (int i = 0; i < TURNS; i++) r_offsets[i] = load_constant(link.offsets + flat(i));
+      for (int i = 0; i < TURNS; i++) r_offsets[i] = load_constant(restriction.offset_of(node(i)));
       FERROCEED_UNROLL
       for (int i = 0; i < TURNS; i++) {
-        const unsigned char *row = link.orientations + 3 * flat(i);
+        const unsigned char *row = restriction.orientation_of(node(i));
         r_factors[i] = load_constant(row) | load_constant(row + 1) << 8 | load_constant(row + 2) << 16;
       }
       FERROCEED_UNROLL
@@ -44,7 +45,8 @@ struct LateGather {
       Scalar r_values[TURNS];
       each_node([&](int i, unsigned local) {
         const int factors = r_factors[i];
-        const Route route = {0, {}, {local % SIZE > 0 ? factors & 255 : 0, factors >> 8 & 255, local % SIZE < SIZE - 1 ? factors >> 16 : 0}};
+        const unsigned index = remainder_of<SIZE>(local);
+        const Route route = {0, {}, {index > 0 ? factors & 255 : 0, factors >> 8 & 255, index < SIZE - 1 ? factors >> 16 : 0}};
         const Scalar *s_own = s_value(local, 0);
         r_values[i] = Restriction<Port>::orient(route, [&](int step) { return s_own[step]; });
       });

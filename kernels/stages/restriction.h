@@ -24,10 +24,18 @@ struct Link {
   Index adds;  // or else an output with no offsets is simply stored
 };
 
-// `flat` is elem * SIZE + index.
+// elem * SIZE + index is base + local. Where a block has one base, an address costs its threads one instruction.
 struct Node {
-  Index elem, flat;
-  unsigned index;
+  Index elem, base;
+  unsigned index, local = 0;
+
+  FERROCEED_FN Index flat() const { return base + local; }
+
+  // Its entries in a table that has so many for each node.
+  template <int EACH, class Entry>
+  FERROCEED_FN const Entry *in(const Entry *table) const {
+    return settled(table + base * EACH) + Index(local) * EACH;
+  }
 };
 
 // A block's elements, one after another.
@@ -38,7 +46,8 @@ struct Consecutive {
   // `local` counts the nodes of these elements.
   template <int SIZE>
   FERROCEED_FN Node node(unsigned local) const {
-    return {first + local / SIZE, first * SIZE + local, local % SIZE};
+    if constexpr (SIZE > 1024) return {first + local / SIZE, first * SIZE, local % SIZE, local};
+    else return {first + quotient<SIZE>(local), first * SIZE, remainder_of<SIZE>(local), local};
   }
 };
 
@@ -51,6 +60,7 @@ template <class Port>
 struct Restriction {
   using Scalar = typename Port::Scalar;
   static constexpr bool IS_TRIDIAGONAL = Port::ORIENTATION >= Orientation::Tridiagonal;
+  static constexpr int ORIENTATION_BYTES = IS_TRIDIAGONAL ? 3 : 1;
 
   const Link<Scalar> &link;
 
@@ -60,20 +70,23 @@ struct Restriction {
     else return Port::PLACEMENT == Placement::Offsets;
   }
 
+  FERROCEED_FN const int *offset_of(Node node) const { return node.in<1, int>(link.offsets); }
+  FERROCEED_FN const unsigned char *orientation_of(Node node) const { return node.in<ORIENTATION_BYTES, unsigned char>(link.orientations); }
+
   // With COLUMN, the factors are those of the transpose.
   template <bool COLUMN>
   FERROCEED_FN Route route(Node node) const {
     Route route = {};
-    if constexpr (Port::PLACEMENT != Placement::Strided) route.offset = has_offsets() ? load_constant(link.offsets + node.flat) : static_cast<int>(node.flat);
-    if constexpr (Port::ORIENTATION == Orientation::Signs) route.factors[1] = load_constant(link.orientations + node.flat);
+    if constexpr (Port::PLACEMENT != Placement::Strided) route.offset = has_offsets() ? load_constant(offset_of(node)) : static_cast<int>(node.flat());
+    if constexpr (Port::ORIENTATION == Orientation::Signs) route.factors[1] = load_constant(orientation_of(node));
     if constexpr (IS_TRIDIAGONAL) {
-      const unsigned char *diagonal = link.orientations + 3 * node.flat + 1;
+      const unsigned char *diagonal = orientation_of(node) + 1;
       route.factors[1] = load_constant(diagonal);
       FERROCEED_UNROLL
       for (int step = -1; step <= 1; step += 2) {
         if (node.index + step >= Port::SIZE) continue;
         route.factors[1 + step] = load_constant(diagonal + (COLUMN ? 2 * step : step));
-        if constexpr (!COLUMN) route.neighbours[step > 0] = load_constant(link.offsets + node.flat + step);
+        if constexpr (!COLUMN) route.neighbours[step > 0] = load_constant(offset_of(node) + step);
       }
     }
     return route;
@@ -85,7 +98,7 @@ struct Restriction {
     Scalar *start = link.vector + comp * (Port::IS_INTERLACED ? 1 : link.comp_stride);
     if constexpr (Port::PLACEMENT == Placement::Offsets) return start + offset;
     else if constexpr (Port::PLACEMENT == Placement::Points) return start + Index(offset) * Port::COMPS;
-    else if constexpr (Port::IS_PACKED) return start + node.flat * node_stride;
+    else if constexpr (Port::IS_PACKED) return start + node.flat() * node_stride;
     else return start + node.elem * link.elem_stride + node.index * node_stride;
   }
 
@@ -130,14 +143,13 @@ struct Restriction {
   // Asks the cache for the offsets of `length` nodes, or for their values where those lie in runs.
   FERROCEED_FN void prefetch_from(Node node, unsigned length) const {
     if (has_offsets()) {
-      if (thread_id() == 0) prefetch(link.offsets + node.flat, length * sizeof(int));
-      constexpr unsigned BYTES = IS_TRIDIAGONAL ? 3 : 1;
-      if (Port::ORIENTATION != Orientation::None && thread_id() == 0) prefetch(link.orientations + BYTES * node.flat, BYTES * length);
+      if (thread_id() == 0) prefetch(offset_of(node), length * sizeof(int));
+      if (Port::ORIENTATION != Orientation::None && thread_id() == 0) prefetch(orientation_of(node), ORIENTATION_BYTES * length);
     } else if constexpr (Port::IS_PACKED && Port::NODE_STRIDE > 0) {
       const unsigned bytes = length * Port::NODE_STRIDE * sizeof(Scalar);
       if (thread_id() < (Port::IS_INTERLACED ? 1 : Port::COMPS)) prefetch(address(node, 0, thread_id()), bytes);
     } else if constexpr (Port::PLACEMENT == Placement::Points) {
-      if (thread_id() == 0) prefetch(address(node, static_cast<int>(node.flat), 0), length * Port::COMPS * sizeof(Scalar));
+      if (thread_id() == 0) prefetch(address(node, static_cast<int>(node.flat()), 0), length * Port::COMPS * sizeof(Scalar));
     }
   }
 

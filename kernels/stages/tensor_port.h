@@ -102,7 +102,7 @@ struct TensorPort {
   static FERROCEED_FN void along_planes(const Matrices &matrices) {
     FERROCEED_NO_UNROLL
     for (unsigned plane = thread_id(); plane < ITEMS * Port::P; plane += Port::THREADS) {
-      const unsigned start = plane / Port::P * Port::ITEM_STRIDE + plane % Port::P * Port::PLANE_STRIDE;
+      const unsigned start = quotient<Port::P>(plane) * Port::ITEM_STRIDE + remainder_of<Port::P>(plane) * Port::PLANE_STRIDE;
       PlaneContraction<Port>{s_values() + start, s_slopes(0) + start, s_slopes(1) + start}.apply(matrices);
     }
   }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "stages/load.h"
+#include "stages/restriction.h"
 #include "stages/units.h"
 
 namespace ferroceed {
@@ -17,8 +18,8 @@ struct Lane {
   static constexpr int NUM_TILES = div_ceil(Plan::POINTS, TILE_POINTS);
 
   static FERROCEED_FN unsigned id() { return thread_id() % WARP_SIZE; }
-  static FERROCEED_FN unsigned point_warp() { return thread_id() / WARP_SIZE % Plan::POINT_WARPS; }
-  static FERROCEED_FN unsigned first_row() { return thread_id() / WARP_SIZE / Plan::POINT_WARPS * Unit::ROWS; }
+  static FERROCEED_FN unsigned point_warp() { return remainder_of<Plan::POINT_WARPS>(thread_id() / WARP_SIZE); }
+  static FERROCEED_FN unsigned first_row() { return quotient<Plan::POINT_WARPS>(thread_id() / WARP_SIZE) * Unit::ROWS; }
   static FERROCEED_FN unsigned elem(int row) { return first_row() + Unit::c_entry(id(), row * Unit::LANE_COLUMNS).row; }
   static FERROCEED_FN unsigned point() { return Unit::c_entry(id(), 0).column / Unit::LANE_COLUMNS; }
 };
@@ -37,11 +38,12 @@ struct UnitPort {
   // An output's nodes, which the point warps share out.
   Operand r_sums[OWN_NODE_TILES][COMPS][Unit::NUM_C];
 
-  static FERROCEED_FN Scalar *s_node(unsigned local, unsigned comp) { return s_row(comp, 0) + local + local / SIZE * (STRIDE - SIZE); }
+  static FERROCEED_FN Scalar *s_node(unsigned local, unsigned comp) { return s_row(comp, 0) + local + quotient<SIZE>(local) * (STRIDE - SIZE); }
 
   // Zeros in the matrix are not enough: zero times a stray NaN is NaN.
   static FERROCEED_FN void zero_padding() {
     if constexpr (SIZE % Unit::DEPTH != 0) {
+      FERROCEED_NO_UNROLL
       for (unsigned row = thread_id(); row < COMPS * Plan::ELEMS; row += Plan::THREADS) {
         FERROCEED_UNROLL
         for (int node = SIZE; node < round_up(SIZE, Unit::DEPTH); node++) s_row(0, row)[node] = 0;
@@ -124,13 +126,29 @@ struct UnitPort {
     });
   }
 
+  // The same, but to `s_first(local)`, where a node's components lie together.
+  template <class First>
+  FERROCEED_FN void write_nodes_to(Consecutive elements, First s_first) const {
+    each_own_node_tile([&](int j, int node) {
+      FERROCEED_UNROLL
+      for (int i = 0; i < Unit::NUM_C; i++) {
+        const Entry entry = Unit::c_entry(Place::id(), i);
+        const unsigned elem = Place::first_row() + entry.row;
+        if (elem >= elements.count || node + entry.column >= SIZE) continue;
+        Scalar *to = s_first(elem * SIZE + node + entry.column);
+        each_comp([&](int comp) { to[comp] = static_cast<Scalar>(r_sums[j][comp][i]); });
+      }
+    });
+  }
+
   static FERROCEED_FN Scalar *s_row(int comp, unsigned elem) {
-    return Port::Rows::template take<COMPS * Plan::ELEMS * STRIDE>() + (comp * Plan::ELEMS + elem) * STRIDE;
+    return Port::Rows::template take<COMPS * Plan::ELEMS * STRIDE>() + elem * STRIDE + comp * Plan::ELEMS * STRIDE;
   }
 
   static FERROCEED_FN Scalar *s_shared(int comp, unsigned elem, unsigned warp, int part) {
     static_assert(Port::SHARED_STRIDE >= POINT_WARPS * PARTS * TILE_POINTS, "a row must hold a chunk");
-    return Port::Shared::template take<COMPS * Plan::ELEMS * Port::SHARED_STRIDE>() + (comp * Plan::ELEMS + elem) * Port::SHARED_STRIDE + (warp * PARTS + part) * TILE_POINTS;
+    constexpr int COMP_STRIDE = Plan::ELEMS * Port::SHARED_STRIDE;
+    return Port::Shared::template take<COMPS * COMP_STRIDE>() + elem * Port::SHARED_STRIDE + warp * PARTS * TILE_POINTS + (comp * COMP_STRIDE + part * TILE_POINTS);
   }
 
   static FERROCEED_FN Operand *s_matrix(int chunk) {
@@ -159,7 +177,8 @@ struct UnitPort {
 
   FERROCEED_FN void add_products(const Operand *tile, int part, int first_point, const Operand (&r_values)[COMPS][Unit::NUM_A]) {
     const Entry b = Unit::b_entry(Place::id(), 0);
-    each_own_node_tile([&](int j, int node) { multiply(r_sums[j], r_values, tile + offset(part, b.column, first_point + b.row) + node * TILE_POINTS); });
+    const Operand *own = tile + offset(part % PAIR, Place::point_warp() * Unit::COLUMNS + b.column, first_point + b.row);
+    each_own_node_tile([&](int j, int) { multiply(r_sums[j], r_values, own + (part / PAIR * PAIR * PADDED_SIZE + j * POINT_WARPS * Unit::COLUMNS) * TILE_POINTS); });
   }
 
   template <class Visit>

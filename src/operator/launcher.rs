@@ -5,6 +5,7 @@ use std::sync::Arc;
 use super::arguments::{Call, Head, Link};
 use super::clearing::{self, Clearing};
 use super::description::{Description, QFunction, View};
+use super::patches;
 use super::plan::{Plan, Work};
 use super::port::Port;
 use super::restriction::{Merged, Placement};
@@ -61,9 +62,13 @@ pub struct Launcher {
 impl Launcher {
     /// Compiles the plan's kernel, and meanwhile the small ones that go with it.
     pub(super) fn compile(description: &Description, ports: &[Port], plan: &Plan, jit: &Jit) -> Result<Arc<Loaded>> {
-        let (spec, (ports, _)) = (&plan.spec, merge(ports, plan, jit)?);
-        jit.compile_with(spec, sums::specs(description, &ports, jit)?.into_iter().map(|spec| || Ok(spec)))?;
-        jit.kernel(spec)
+        // The sum after a patch depends on its tables, which only a plan that is kept should pay for.
+        let (_, unpatched): (Vec<_>, Vec<_>) =
+            ports.iter().cloned().enumerate().filter(|(index, _)| !plan.patched.contains(index)).unzip();
+        let mut small = sums::specs(description, &unpatched, jit)?;
+        small.extend((!plan.patched.is_empty()).then(|| patches::spec(0)));
+        jit.compile_with(&plan.spec, small.into_iter().map(|spec| || Ok(spec)))?;
+        jit.kernel(&plan.spec)
     }
 
     pub(super) fn new(
@@ -86,11 +91,11 @@ impl Launcher {
             .map(|(port, table)| Link { table: table.map_or(0, |table| tables[table]), ..Link::new(&port.access()) })
             .collect();
         let (merged, lists) = merge(ports, &plan, jit)?;
-        for (&port, list) in plan.merging.iter().zip(&lists) {
+        for (&port, list) in plan.patched.iter().zip(&lists) {
             let (Link { orientations, table, .. }, patches) = (links[port], list.patches.table.address());
             links[port] = Link { orientations, table, patches, ..Link::new(&merged[port].access()) };
         }
-        let ports = &merged;
+        let (own_ports, ports) = (ports, &merged);
         let mut tail = bytemuck::cast_slice::<_, u64>(&links).to_vec();
         tail.extend(plan.matrices.chunks_exact(8).map(bytemuck::pod_read_unaligned::<u64>));
 
@@ -103,11 +108,12 @@ impl Launcher {
             Work::Elements(per_block) => {
                 let resident_blocks = kernel.resident_blocks();
                 head.lookahead = (resident_blocks.div_ceil(3) * per_block) as u64;
-                clearing_job = plan.clears.and_then(|port| ports[port].view.clone()).map(|view| clearing::Job {
+                clearing_job = plan.clears.and_then(|port| own_ports[port].view.clone()).map(|view| clearing::Job {
                     vector: view.vector,
                     restriction: view.restriction,
                     block_elems: per_block,
-                    block_bytes: per_block * bytes_per_element(description, ports),
+                    block_threads: plan.spec.block.threads,
+                    block_bytes: per_block * bytes_per_element(description, own_ports),
                     resident_blocks,
                 });
                 description.num_elem.div_ceil(per_block)
@@ -263,7 +269,7 @@ impl Launcher {
 /// The ports as the vectors see them, and the tables of those that merge.
 fn merge(ports: &[Port], plan: &Plan, jit: &Jit) -> Result<(Vec<Port>, Vec<Arc<Merged>>)> {
     let (mut merged, mut tables) = (ports.to_vec(), Vec::new());
-    for &port in &plan.merging {
+    for &port in &plan.patched {
         let (Work::Elements(elems), Some(view)) = (plan.work, &ports[port].view) else { continue };
         let table = view.restriction.merged(elems, jit)?;
         merged[port] = ports[port].merged(&table.list);

@@ -106,9 +106,10 @@ pub fn candidates(description: &Description, limits: &Limits, jit: &Jit) -> Resu
     problem.layouts()?.into_iter().map(|layout| Ok((layout, problem.plan(&layout)?.spec))).collect()
 }
 
-/// The kernels that run before and after the fused one.
+/// The kernels that may run before and after the fused one.
 pub fn small_kernels(description: &Description, jit: &Jit) -> Result<Vec<Spec>> {
-    sums::specs(description, &port::group(description, jit)?, jit)
+    let sums = sums::specs(description, &port::group(description, jit)?, jit)?;
+    Ok([sums, vec![patches::spec(0)]].concat())
 }
 
 /// A program may make the same operator in every step, so a source that the compiler refuses is tried only once.

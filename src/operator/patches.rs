@@ -1,111 +1,117 @@
-//! The distinct nodes of each block's elements, for kernels/stages/patch.h.
+//! The distinct nodes of each block's elements, for kernels/stages/patch.h. The device finds them: a mesh may have
+//! 10^8 terms, and the host would take longer over those than a short solve does.
 
-use crate::device::{Buffer, Device};
-use crate::error::{Result, try_filled, try_reserve};
+use bytemuck::{Pod, Zeroable, bytes_of, cast_slice, cast_slice_mut};
+
+use crate::device::{Address, Block, Buffer, Device};
+use crate::error::{Result, try_filled};
+use crate::jit::{self, Family, Jit, Spec};
+use crate::precision::Precision;
+
+const TABLES: Family = Family { header: "operator/patch_tables.h", template: "PatchTables" };
+const THREADS: usize = 128;
 
 /// A term's place in its block has 16 bits.
 pub const MOST_TERMS: usize = u16::MAX as usize;
 
-/// Two words say where the positions and the ends start.
-const HEAD: usize = 2;
+/// Whether patches would spare a third of the terms, by a sample. With elements in no order they only cost.
+///
+/// # Safety
+/// The device must hold the offsets of that many elements.
+pub unsafe fn would_shrink(offsets: Address, num_elem: usize, size: usize, device: &dyn Device) -> Result<bool> {
+    const SAMPLES: usize = 16;
+    const ELEMS: usize = 32;
+    let (mut terms, mut nodes) = (0, 0);
+    for first in (0..num_elem).step_by(ELEMS * num_elem.div_ceil(ELEMS * SAMPLES).max(1)) {
+        let mut sample = try_filled(ELEMS.min(num_elem - first) * size, 0i32)?;
+        // SAFETY: the caller vouches for the array.
+        unsafe {
+            device.download(offsets + (first * size * size_of::<i32>()) as Address, cast_slice_mut(&mut sample))?
+        };
+        sample.sort_unstable();
+        (terms, nodes) = (terms + sample.len(), nodes + sample.chunk_by(i32::eq).count());
+    }
+    Ok(3 * nodes <= 2 * terms)
+}
+
+/// What a fused kernel's copy of its own tables takes. An element vector needs no offsets.
+pub fn shared_bytes(block_terms: usize, is_staged: bool) -> usize {
+    (2 * (block_terms / 2 + 1) + if is_staged { 0 } else { block_terms }) * size_of::<u32>()
+}
+
+/// Every size of block has the same code.
+pub fn spec(block_terms: usize) -> Spec {
+    let block = Block { threads: THREADS, shared_bytes: (THREADS + block_terms) * size_of::<i32>() };
+    Spec::new(TABLES, "offsets".into(), Precision::Double, block, 1)
+}
+
+/// Mirrors `Args` in kernels/operator/patch_tables.h.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Arguments {
+    offsets: Address,
+    num_terms: u64,
+    block_terms: u64,
+    positions: Address,
+    counts: Address,
+    starts: Address,
+    nodes: Address,
+    ends: Address,
+}
+
+/// Mirrors `PatchesHead` in kernels/stages/patch.h.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Head {
+    positions: Address,
+    ends: Address,
+}
+
+const HEAD_WORDS: usize = size_of::<Head>() / size_of::<u32>();
 
 pub struct Patches {
+    /// A head, and then where each block's nodes start, and where the last one's end.
     pub table: Box<dyn Buffer>,
     /// Where each block's nodes lie in the vector, one block after another.
-    pub offsets: Box<dyn Buffer>,
+    pub nodes: Box<dyn Buffer>,
     pub num_nodes: usize,
+    _halves: [Box<dyn Buffer>; 2],
 }
 
-/// Takes the blocks in order. A program waits for this, and a mesh may have 10^8 terms.
-pub struct Builder {
-    block_terms: usize,
-    added_blocks: usize,
-    /// All of it but the ends.
-    table: Vec<u32>,
-    ends: Vec<u16>,
-    offsets: Vec<u32>,
-    tally: Tally,
-}
+impl Patches {
+    /// # Safety
+    /// The device must be current, and hold `num_terms` offsets there. That number must fit an `i32`.
+    pub unsafe fn new(offsets: Address, num_terms: usize, block_terms: usize, jit: &Jit) -> Result<Self> {
+        let (device, spec, blocks) = (jit.device(), spec(block_terms), num_terms.div_ceil(block_terms));
+        let kernel = jit.kernel(&spec)?;
+        // SAFETY: the caller vouches for the offsets, and the other arrays are made to measure.
+        let launch = |arguments: &Arguments| unsafe {
+            jit::uncounted(|| kernel.launch(blocks, spec.block.shared_bytes, bytes_of(arguments), &[]))
+        };
+        let words = |count: usize| device.allocate(count * size_of::<u32>());
+        let (positions, counts) = (words(num_terms.div_ceil(2))?, words(blocks)?);
+        let sorting = Arguments {
+            offsets,
+            num_terms: num_terms as u64,
+            block_terms: block_terms as u64,
+            positions: positions.address(),
+            counts: counts.address(),
+            ..Arguments::zeroed()
+        };
+        launch(&sorting)?;
 
-impl Builder {
-    /// For `count` terms, `block_terms` to a block, whose offsets are below `length`.
-    pub fn new(count: usize, block_terms: usize, length: usize) -> Result<Self> {
-        let first_position = HEAD + count.div_ceil(block_terms) + 1;
-        let first_end = first_position + count.div_ceil(2);
-        let mut table = try_filled(first_end, 0u32)?;
-        (table[0], table[1]) = (first_position as u32, first_end as u32);
-        let tally = Tally::new(block_terms, length)?;
-        Ok(Self { block_terms, added_blocks: 0, table, ends: vec![0], offsets: Vec::new(), tally })
-    }
-
-    /// Only the last block of all may be short.
-    pub fn add_blocks(&mut self, offsets: &[u32]) -> Result<()> {
-        let first_position = self.table[0] as usize;
-        let (starts, positions) = self.table.split_at_mut(first_position);
-        let positions = bytemuck::cast_slice_mut::<_, u16>(positions);
-        for block in offsets.chunks(self.block_terms) {
-            try_reserve(&mut self.offsets, block.len())?;
-            try_reserve(&mut self.ends, block.len())?;
-            let positions = &mut positions[self.added_blocks * self.block_terms..][..block.len()];
-            self.tally.sort(block, positions, |offset, end| {
-                self.offsets.push(offset);
-                self.ends.push(end);
-            });
-            self.added_blocks += 1;
-            starts[HEAD + self.added_blocks] = self.offsets.len() as u32;
-        }
-        Ok(())
-    }
-
-    pub fn upload(self, device: &dyn Device) -> Result<Patches> {
-        let (table, offsets) = self.finish()?;
-        let upload = |values: &[u32]| device.upload(bytemuck::cast_slice(values));
-        Ok(Patches { table: upload(&table)?, offsets: upload(&offsets)?, num_nodes: offsets.len() })
-    }
-
-    fn finish(self) -> Result<(Vec<u32>, Vec<u32>)> {
-        let Self { mut table, ends, offsets, .. } = self;
-        let (first_end, words) = (table.len(), ends.len().div_ceil(2));
-        try_reserve(&mut table, words)?;
-        table.resize(first_end + words, 0);
-        bytemuck::cast_slice_mut(&mut table[first_end..])[..ends.len()].copy_from_slice(&ends);
-        Ok((table, offsets))
-    }
-}
-
-/// Sorts a block's terms by counting them, so that only its distinct nodes are compared.
-struct Tally {
-    /// For each offset, its terms in the block, and later where they start. Between blocks, zero.
-    counts: Vec<u16>,
-    /// The block's distinct offsets.
-    met: Vec<u32>,
-}
-
-impl Tally {
-    fn new(block_terms: usize, length: usize) -> Result<Self> {
-        Ok(Self { counts: try_filled(length, 0)?, met: try_filled(block_terms, 0)? })
-    }
-
-    /// Gives each term its position, and `visit` each node's offset and the end of its terms, by rising offset.
-    fn sort(&mut self, offsets: &[u32], positions: &mut [u16], mut visit: impl FnMut(u32, u16)) {
-        let (counts, met) = (&mut self.counts[..], &mut self.met[..]);
-        let mut num_met = 0;
-        for (&offset, position) in offsets.iter().zip(&mut *positions) {
-            let earlier = counts[offset as usize];
-            (*position, counts[offset as usize]) = (earlier, earlier + 1);
-            // No branch, which would often be guessed wrong.
-            met[num_met] = offset;
-            num_met += usize::from(earlier == 0);
-        }
-        let met = &mut met[..num_met];
-        met.sort_unstable();
-        let mut end = 0;
-        for &offset in &*met {
-            end += std::mem::replace(&mut counts[offset as usize], end);
-            visit(offset, end);
-        }
-        offsets.iter().zip(positions).for_each(|(&offset, position)| *position += counts[offset as usize]);
-        met.iter().for_each(|&offset| counts[offset as usize] = 0);
+        let mut table = try_filled(HEAD_WORDS + 1 + blocks, 0u32)?;
+        let (head, starts) = table.split_at_mut(HEAD_WORDS);
+        // SAFETY: there is a count for each block.
+        unsafe { device.download(counts.address(), cast_slice_mut(&mut starts[1..]))? };
+        (1..=blocks).for_each(|block| starts[block] += starts[block - 1]);
+        let num_nodes = starts[blocks] as usize;
+        let (nodes, ends) = (words(num_nodes)?, words(num_nodes.div_ceil(2))?);
+        cast_slice_mut(head).copy_from_slice(bytes_of(&Head { positions: positions.address(), ends: ends.address() }));
+        let table = device.upload(cast_slice(&table))?;
+        let starts = table.address() + size_of::<Head>() as Address;
+        launch(&Arguments { starts, nodes: nodes.address(), ends: ends.address(), ..sorting })?;
+        Ok(Self { table, nodes, num_nodes, _halves: [positions, ends] })
     }
 }
 
@@ -114,47 +120,70 @@ mod tests {
     use itertools::Itertools;
 
     use super::*;
+    use crate::device::Limits;
+    use crate::device::emulator::{Emulator, Order};
 
-    /// The table and the offsets, by sorting every term.
-    fn by_definition(offsets: &[u32], block_terms: usize) -> (Vec<u32>, Vec<u32>) {
-        let (mut starts, mut positions, mut ends, mut nodes) = (vec![0], Vec::new(), vec![0u16], Vec::new());
-        for block in offsets.chunks(block_terms) {
-            let order = (0..block.len()).sorted_by_key(|&term| block[term]).collect_vec();
-            positions.extend((0..block.len()).sorted_by_key(|&position| order[position]).map(|at| at as u16));
-            for node in block.iter().copied().sorted().dedup() {
-                nodes.push(node);
-                ends.push(order.partition_point(|&term| block[term] <= node) as u16);
-            }
-            starts.push(nodes.len() as u32);
-        }
-        let words = |mut halves: Vec<u16>| {
-            halves.resize(halves.len().next_multiple_of(2), 0);
-            bytemuck::cast_slice(&halves).chunks(4).map(bytemuck::pod_read_unaligned).collect::<Vec<u32>>()
-        };
-        let first_position = (HEAD + starts.len()) as u32;
-        let head = vec![first_position, first_position + offsets.len().div_ceil(2) as u32];
-        ([head, starts, words(positions), words(ends)].concat(), nodes)
+    #[derive(Debug, Default, PartialEq)]
+    struct Tables {
+        starts: Vec<u32>,
+        positions: Vec<u16>,
+        nodes: Vec<u32>,
+        ends: Vec<u16>,
     }
 
-    fn built(offsets: &[u32], block_terms: usize, length: usize) -> (Vec<u32>, Vec<u32>) {
-        let mut builder = Builder::new(offsets.len(), block_terms, length).unwrap();
-        offsets.chunks(3 * block_terms).for_each(|run| builder.add_blocks(run).unwrap());
-        builder.finish().unwrap()
+    fn by_definition(offsets: &[u32], block_terms: usize) -> Tables {
+        let mut tables = Tables { starts: vec![0], ..Tables::default() };
+        for block in offsets.chunks(block_terms) {
+            let order = (0..block.len()).sorted_by_key(|&term| block[term]).collect_vec();
+            tables.positions.extend((0..block.len()).sorted_by_key(|&position| order[position]).map(|at| at as u16));
+            for node in block.iter().copied().sorted().dedup() {
+                tables.nodes.push(node);
+                tables.ends.push(order.partition_point(|&term| block[term] <= node) as u16);
+            }
+            tables.starts.push(tables.nodes.len() as u32);
+        }
+        tables
+    }
+
+    fn read<T: Pod>(jit: &Jit, from: Address, count: usize) -> Vec<T> {
+        let mut values = vec![T::zeroed(); count];
+        // SAFETY: the emulator's memory is the host's, and each caller gives an array's own length.
+        unsafe { jit.device().download(from, cast_slice_mut(&mut values)).unwrap() };
+        values
+    }
+
+    fn built(offsets: &[u32], block_terms: usize, order: Order) -> Tables {
+        let jit = Jit::new(Box::new(Emulator::new(Limits::nvidia(90, 1), order)));
+        let on_device = jit.device().upload(cast_slice(offsets)).unwrap();
+        // SAFETY: they have just been uploaded.
+        let patches = unsafe { Patches::new(on_device.address(), offsets.len(), block_terms, &jit) }.unwrap();
+        let (table, blocks) = (patches.table.address(), offsets.len().div_ceil(block_terms));
+        let head = read::<Head>(&jit, table, 1)[0];
+        Tables {
+            starts: read(&jit, table + size_of::<Head>() as Address, blocks + 1),
+            positions: read(&jit, head.positions, offsets.len()),
+            nodes: read(&jit, patches.nodes.address(), patches.num_nodes),
+            ends: read(&jit, head.ends, patches.num_nodes),
+        }
     }
 
     #[test]
     fn terms_are_sorted_by_node_and_then_by_their_own_order() {
         let mut random = fastrand::Rng::with_seed(1);
-        for (count, block_terms, length) in [(1, 4, 1), (7, 1, 3), (1001, 15, 9), (4096, 256, 60), (999, 64, 5000)] {
+        let cases = [(1, 4, 1), (7, 1, 3), (1001, 15, 9), (4096, 256, 60), (999, 129, 5000), (2000, 645, 200)];
+        for ((count, block_terms, length), order) in
+            cases.into_iter().cartesian_product([Order::Forward, Order::Reverse, Order::Shuffle])
+        {
             let offsets = (0..count).map(|_| random.u32(..length)).collect_vec();
-            assert_eq!(built(&offsets, block_terms, length as usize), by_definition(&offsets, block_terms));
+            assert_eq!(built(&offsets, block_terms, order), by_definition(&offsets, block_terms));
         }
     }
 
     #[test]
-    fn the_largest_blocks_may_have_one_node_or_share_none() {
-        let apart = (0..MOST_TERMS as u32).rev();
-        let offsets = apart.clone().chain(std::iter::repeat_n(7, MOST_TERMS)).chain(apart).collect_vec();
-        assert!(built(&offsets, MOST_TERMS, MOST_TERMS) == by_definition(&offsets, MOST_TERMS));
+    fn a_large_block_may_have_one_node_or_share_none() {
+        const TERMS: usize = 20_001;
+        let apart = (0..TERMS as u32).map(|term| i32::MAX as u32 - term);
+        let offsets = apart.chain(std::iter::repeat_n(0, TERMS)).collect_vec();
+        assert!(built(&offsets, TERMS, Order::Shuffle) == by_definition(&offsets, TERMS));
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::description::{Description, Field, Sums, View};
 use super::restriction::{Orientation, Placement, Restriction};
-use crate::element::{Definition, Kronecker, Mode};
+use crate::element::{Definition, Kronecker, Mode, Space};
 use crate::error::{Result, fusable};
 use crate::jit::{Jit, Members, Nested};
 
@@ -32,6 +32,8 @@ pub struct Port {
     pub factors: Option<Arc<Kronecker>>,
     /// It is written to the element vector, and summed from there.
     pub is_staged: bool,
+    /// Several elements meet at each of an output's nodes, and come close together in the mesh's order.
+    pub has_close_neighbours: bool,
     is_at_points: bool,
 }
 
@@ -50,6 +52,7 @@ pub fn group(description: &Description, jit: &Jit) -> Result<Vec<Port>> {
         slopes: Vec::new(),
         factors: None,
         is_staged: false,
+        has_close_neighbours: false,
         is_at_points: description.coordinates.is_some(),
     };
     let mut ports = Vec::<Port>::new();
@@ -80,6 +83,9 @@ pub fn group(description: &Description, jit: &Jit) -> Result<Vec<Port>> {
     }
     if description.coordinates.is_some() && ports.iter().any(Port::is_contracted) {
         ports.push(new(Role::Coordinates, description.coordinates.clone(), None));
+    }
+    for port in ports.iter_mut().filter(|port| port.can_merge() && !port.is_at_points && port.valence() >= 4) {
+        port.has_close_neighbours = port.view.as_ref().map_or(Ok(false), |view| view.restriction.is_clustered(jit))?;
     }
     if description.sums == Sums::Ordered {
         stage_outputs(&mut ports, jit)?;
@@ -198,6 +204,10 @@ impl Port {
         self.parts() * self.comps()
     }
 
+    pub fn is_oriented(&self) -> bool {
+        self.restriction_orientation() != Orientation::None
+    }
+
     fn restriction_orientation(&self) -> Orientation {
         self.view.as_ref().map_or(Orientation::None, |view| view.restriction.orientation)
     }
@@ -227,9 +237,15 @@ impl Port {
             && self.view.as_ref().is_some_and(|view| matches!(view.restriction.placement, Placement::Offsets(..)))
     }
 
-    /// Whether that pays by the element vector that it spares, as where many terms meet at a node.
+    /// Whether its nodes come in rows, whose ends can be added up as they are.
+    pub fn has_seams(&self) -> bool {
+        let has_rows = self.basis.as_ref().is_some_and(|basis| basis.space == Space::Tensor && basis.p > 1);
+        self.can_merge() && has_rows && !self.is_staged && !self.is_oriented()
+    }
+
+    /// Whether merging pays by the element vector that it spares, as where many terms meet at a node.
     pub fn merges_for_its_sum(&self) -> bool {
-        self.can_merge() && self.is_staged && self.valence() >= 5
+        self.has_close_neighbours && self.is_staged && self.valence() >= 5
     }
 
     pub fn valence(&self) -> usize {

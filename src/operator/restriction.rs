@@ -76,6 +76,7 @@ pub struct Restriction {
     pub first_points: Option<Vec<i32>>,
     transpose: Once<Arc<Transpose>>,
     first_elements: Once<Vec<usize>>,
+    is_clustered: Once<bool>,
     merged: Mutex<Vec<Arc<Merged>>>,
 }
 
@@ -97,18 +98,7 @@ impl Restriction {
         device: &dyn Device,
     ) -> Result<Self> {
         let Extent { num_elem, size, num_comp, length } = extent;
-        let mut restriction = Self {
-            num_elem,
-            size,
-            num_comp,
-            length,
-            placement,
-            orientation,
-            first_points: None,
-            transpose: Once::new(),
-            first_elements: Once::new(),
-            merged: Mutex::default(),
-        };
+        let mut restriction = Self::unchecked(extent, placement, orientation);
         if restriction.num_nodes() == 0 {
             return Ok(restriction);
         }
@@ -118,7 +108,7 @@ impl Restriction {
                 let (mut largest, mut is_identity) = (0, true);
                 // SAFETY: the caller vouches for the array.
                 unsafe {
-                    each_run(device, offsets, restriction.num_nodes(), 1, |first, run| {
+                    each_run(device, offsets, restriction.num_nodes(), |first, run| {
                         // A negative one counts as the largest.
                         largest = run.iter().fold(largest, |largest, &offset| largest.max(offset as u32));
                         is_identity =
@@ -136,6 +126,23 @@ impl Restriction {
         };
         restriction.length = length.max(last_node + (num_comp - 1) * restriction.comp_stride() + 1);
         Ok(restriction)
+    }
+
+    fn unchecked(extent: Extent, placement: Placement, orientation: Orientation) -> Self {
+        let Extent { num_elem, size, num_comp, length } = extent;
+        Self {
+            num_elem,
+            size,
+            num_comp,
+            length,
+            placement,
+            orientation,
+            first_points: None,
+            transpose: Once::new(),
+            first_elements: Once::new(),
+            is_clustered: Once::new(),
+            merged: Mutex::default(),
+        }
     }
 
     /// From libCEED's list: where each element's indices start, where the last one's end, and then the indices.
@@ -225,7 +232,7 @@ impl Restriction {
             let mut first_nodes = try_filled(self.length.div_ceil(SEGMENT), usize::MAX)?;
             // SAFETY: whoever made the restriction vouched for the array.
             unsafe {
-                each_run(device, offsets, self.num_nodes(), 1, |first, run| {
+                each_run(device, offsets, self.num_nodes(), |first, run| {
                     for (&offset, node) in run.iter().zip(first..) {
                         if let Some(known) =
                             first_nodes.get_mut(offset as usize / SEGMENT).filter(|known| **known > node)
@@ -249,31 +256,31 @@ impl Restriction {
         self.first_elements.get_or_try_init(make).map(Vec::as_slice)
     }
 
+    /// See [`patches::would_shrink`].
+    pub(super) fn is_clustered(&self, jit: &Jit) -> Result<bool> {
+        let Placement::Offsets(offsets, _) = self.placement else { return Ok(false) };
+        // SAFETY: whoever made the restriction vouched for the array.
+        let sample = || unsafe { patches::would_shrink(offsets, self.num_elem, self.size, jit.device()) };
+        self.is_clustered.get_or_try_init(sample).copied()
+    }
+
     /// Its tables for blocks of `elems` elements that sum their own shared nodes.
     pub(super) fn merged(&self, elems: usize, jit: &Jit) -> Result<Arc<Merged>> {
         if let Some(known) = self.merged.lock().iter().find(|known| known.elems == elems) {
             return Ok(known.clone());
         }
-        let patches = self.patches(elems * self.size, jit.device())?;
-        let extent = Extent { num_elem: patches.num_nodes, size: 1, num_comp: self.num_comp, length: self.length };
-        let placement = Placement::Offsets(patches.offsets.address(), self.comp_stride());
-        // SAFETY: the offsets are kept beside the restriction.
-        let list = Arc::new(unsafe { Self::new(extent, placement, Orientation::None, jit.device())? });
-        let merged = Arc::new(Merged { elems, patches, list });
-        self.merged.lock().push(merged.clone());
-        Ok(merged)
-    }
-
-    fn patches(&self, block_terms: usize, device: &dyn Device) -> Result<Patches> {
-        let Placement::Offsets(offsets, _) = self.placement else {
+        let Placement::Offsets(offsets, comp_stride) = self.placement else {
             return Err(Error::Backend("only offsets can be merged".into()));
         };
         self.check_that_tables_fit()?;
-        let mut builder = patches::Builder::new(self.num_nodes(), block_terms, self.length)?;
-        let add = |_, run: &[i32]| builder.add_blocks(bytemuck::cast_slice(run));
         // SAFETY: whoever made the restriction vouched for the array.
-        unsafe { each_run(device, offsets, self.num_nodes(), block_terms, add)? };
-        builder.upload(device)
+        let patches = unsafe { Patches::new(offsets, self.num_nodes(), elems * self.size, jit)? };
+        let extent = Extent { num_elem: patches.num_nodes, size: 1, num_comp: self.num_comp, length: self.length };
+        // Its offsets are this restriction's, and are kept beside it.
+        let list = Self::unchecked(extent, Placement::Offsets(patches.nodes.address(), comp_stride), Orientation::None);
+        let merged = Arc::new(Merged { elems, patches, list: Arc::new(list) });
+        self.merged.lock().push(merged.clone());
+        Ok(merged)
     }
 
     /// Whether no two values share a place.
@@ -292,41 +299,19 @@ impl Restriction {
 }
 
 /// Reads integers from the device, whose copy is the one that kernels use. `visit` gets each run, and where it starts.
-/// All runs but the last are whole multiples of `unit`.
 unsafe fn each_run(
     device: &dyn Device,
     from: Address,
     length: usize,
-    unit: usize,
     mut visit: impl FnMut(usize, &[i32]) -> Result<()>,
 ) -> Result<()> {
-    let longest = (1usize << 20).next_multiple_of(unit);
-    let mut run = try_filled(length.min(longest), 0)?;
-    for first in (0..length).step_by(longest) {
-        let run = &mut run[..longest.min(length - first)];
+    const LONGEST: usize = 1 << 20;
+    let mut run = try_filled(length.min(LONGEST), 0)?;
+    for first in (0..length).step_by(LONGEST) {
+        let run = &mut run[..LONGEST.min(length - first)];
         // SAFETY: the caller vouches for the array.
         unsafe { device.download(from + (first * size_of::<i32>()) as Address, bytemuck::cast_slice_mut(run))? };
         visit(first, run)?;
     }
     Ok(())
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::device::Limits;
-    use crate::device::emulator::{Emulator, Order};
-
-    #[test]
-    fn no_block_of_a_long_restriction_is_split_between_downloads() {
-        let device = Emulator::new(Limits::nvidia(90, 1), Order::Forward);
-        let extent = Extent { num_elem: 300_000, size: 10, num_comp: 1, length: 100_000 };
-        // Each block of three elements has one node.
-        let offsets = (0..3_000_000).map(|term| term / 30).collect::<Vec<u32>>();
-        let offsets = device.upload(bytemuck::cast_slice(&offsets)).unwrap();
-        let placement = Placement::Offsets(offsets.address(), 1);
-        // SAFETY: the offsets outlive the restriction.
-        let restriction = unsafe { Restriction::new(extent, placement, Orientation::None, &device) }.unwrap();
-        assert_eq!(restriction.patches(30, &device).unwrap().num_nodes, 100_000);
-    }
 }

@@ -16,13 +16,15 @@ enum { GPU_REPEATS = 12, GPU_SCALE = 90 };
 // clang-format off
 static const Spec clearing[] = {
     {"a tensor operator", 1601, {{TENSOR, HEX, 4, 4, 1, LAGRANGE}},
-     {INTERP(0, ACTIVE), NONE(4, Q_DATA)}, {INTERP(0, ACTIVE)}, .rank = CORE, READ_ONLY},
+     {INTERP(0, IN_ROWS), NONE(4, Q_DATA)}, {INTERP(0, IN_ROWS)}, .rank = CORE, READ_ONLY},
     {"components apart, and a second output", 1203, {{TENSOR, HEX, 3, 3, 3, LAGRANGE}},
      {INTERP(0, ACTIVE), NONE(2, Q_DATA)}, {NONE(2, Q_DATA), INTERP(0, ACTIVE)}, READ_ONLY},
     {"interlaced components, in blocks of one warp", 1301, {{TENSOR, HEX, 3, 3, 3, LAGRANGE}},
      {DERIV(0, INTERLACED), NONE(10, Q_DATA)}, {DERIV(0, INTERLACED)}, READ_ONLY},
     {"a dense operator", 2903, {{H1, TET, 20, 14, 1, RANDOM}},
      {INTERP(0, ORIENTED), NONE(11, Q_DATA)}, {INTERP(0, ORIENTED)}, .rank = CORE, READ_ONLY},
+    {"patches", 9001, {{H1, TET, 10, 4, 4, RANDOM}},
+     {INTERP(0, CLUSTERED), NONE(6, Q_DATA)}, {INTERP(0, CLUSTERED)}, READ_ONLY},
     {"orientations that mix nodes", 2903, {{HCURL, TET, 20, 14, 1, RANDOM}},
      {INTERP(0, CURL_PAIRS), NONE(11, Q_DATA)}, {INTERP(0, CURL_PAIRS)}, READ_ONLY},
 };

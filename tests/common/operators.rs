@@ -57,8 +57,19 @@ impl Meshes {
         valence: usize,
         orient: Orient,
     ) -> Arc<Restriction> {
+        self.numbered(size, num_comp, is_interlaced, |term| term / valence, orient)
+    }
+
+    pub fn numbered(
+        &mut self,
+        size: usize,
+        num_comp: usize,
+        is_interlaced: bool,
+        node_of: impl Fn(usize) -> usize,
+        orient: Orient,
+    ) -> Arc<Restriction> {
         let (count, step) = (self.num_elem * size, if is_interlaced { num_comp } else { 1 });
-        let offsets = self.upload(&(0..count).map(|node| (node / valence * step) as i32).collect::<Vec<_>>());
+        let offsets = self.upload(&(0..count).map(|term| (node_of(term) * step) as i32).collect::<Vec<_>>());
         let orientation = orient(self.upload(&vec![0; count]));
         self.restriction(
             size,
@@ -137,7 +148,7 @@ pub fn operator_of_row(
         _ => (gauss_like_basis(precision, dim, comps, p, q), |_| Orientation::None),
     };
     let (basis, is_at_points) = (Arc::new(basis), matches!(kind, "mpm" | "points-mass"));
-    let valence = if kind.starts_with("tet") && p <= 10 { 8 } else { 2 };
+    let valence = if kind.starts_with("tet") && p <= 20 { 8 } else { 2 };
     let nodes = meshes.offsets(basis.num_nodes(), comps, numbering != "rows", valence, orient);
     let (both, derivative) = ([Mode::Interp, basis.space.derivative()], [basis.space.derivative()]);
     let (file, name, data, modes): (_, _, _, &[_]) = match kind.rsplit('-').next().unwrap() {
@@ -203,6 +214,7 @@ pub fn one_fused_spec_of_each_kind(dialect: Dialect, precision: Precision, limit
         "mpm,3,3,3,3,27,apply,,first-met",
         "nedelec-maxwell,3,54,27,1,,apply,,curve",
         "tet-elastic,3,10,4,3,,apply,,curve",
+        "mass,3,3,4,1,,apply,,first-met",
         "points-mass,1,14,14,1,8,apply,,rows",
     ];
     let mut meshes = Meshes::new(limits.clone(), Order::Forward);

@@ -50,7 +50,7 @@ fn one_missing_barrier_is_found() {
     assert_refused(POINTS, ("if constexpr (Outputs::COUNT > 0) barrier();", ""));
     for (row, barrier) in [
         (DENSE, ("barrier();\n        Outputs::each", "Outputs::each")),
-        (PATCHES, ("barrier();\n    FERROCEED_UNROLL\n    for (int i = 0; i < AHEAD", "for (int i = 0; i < AHEAD")),
+        (PATCHES, ("if constexpr (Outputs::COUNT > 0) barrier();\n    Outputs::each", "Outputs::each")),
     ] {
         assert_eq!(build(row, false, &[barrier]).unwrap(), "OperatorTensor");
     }
@@ -62,4 +62,16 @@ fn a_wrong_ordered_sum_is_found() {
         TENSOR,
         ("first += GROUP) add_group(args, first, end,", "first += GROUP) add_group(args, first, end - 1,"),
     );
+}
+
+#[test]
+fn a_wrong_seam_is_found() {
+    let mut meshes = Meshes::new(Limits::model("gfx90a", 2).unwrap(), Order::Forward);
+    let row = "mass,3,3,4,1,,apply,,rows";
+    let description = operator_of_row(row, &mut meshes, Sums::Atomic, Dialect::Hip, Precision::Double);
+    let (layout, spec) =
+        operator::candidates(&description, meshes.jit.device().limits(), &meshes.jit).unwrap().remove(0);
+    let check = |faults| operator::self_check(&description, &layout, &spec.entry(), &faulty_jit(false, faults).0);
+    assert!(spec.entry().ends_with("_seams") && check(&[]).is_ok(), "{}", spec.entry());
+    assert!(matches!(check(&[("if (step > 0) value +=", "if (step > 0) value -=")]), Err(Error::Compile(_))));
 }

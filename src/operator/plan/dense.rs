@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::{Draft, Plan, Problem, Work, matrix};
+use super::{Draft, Merging, Plan, Problem, Work, matrix};
 use crate::device::MatrixUnit;
 use crate::error::Result;
 use crate::jit::{Family, Members, Nested};
@@ -42,8 +42,10 @@ pub(super) fn layouts(problem: Problem) -> Vec<Layout> {
     let sums = rows_a_lane(outputs().map(|(_, port, _)| port.size() * port.comps()).sum());
     // Several warps on the same elements shorten a block's life, and share out the registers for the sums.
     let least = sums.div_ceil(24).next_power_of_two().min(512 / warp_size);
-    let widths = (least..=least.max(4)).rev().filter(|&warps| 2 * warps > tiles.min(4));
-    let point_warps = widths.min_by_key(|&warps| tiles.next_multiple_of(warps)).unwrap_or(least);
+    // But with few sums, two are enough, and a block's matrices then serve more elements.
+    let is_light = |warps| warps == 2 && sums <= 20;
+    let widths = (least..=least.max(4)).rev().filter(|&warps| 2 * warps > tiles.min(4) || is_light(warps));
+    let point_warps = widths.min_by_key(|&warps| (tiles.next_multiple_of(warps), !is_light(warps))).unwrap_or(least);
     let values = rows_a_lane(problem.point_values(|port| !port.is_output())) * (unit.columns() / unit.lane_columns());
     let merges = outputs().any(|(_, port, _)| is_worth_merging(port));
     // With too few, NVIDIA's compiler refuses a product.
@@ -58,15 +60,17 @@ pub(super) fn layouts(problem: Problem) -> Vec<Layout> {
         layout.min_blocks = limits.blocks_that_fit(block, registers.min(most_registers)).max(1);
         (limits.blocks_that_fit(block, 1) * block.threads >= least_warps * warp_size).then_some(layout)
     };
-    let rows = 4usize.div_ceil(point_warps);
+    // A patch's sums are of uneven lengths, and small blocks wait less for their longest.
+    let rows = 4usize.div_ceil(point_warps).min(if merges { 2 } else { 4 });
     let choices = [(rows, tiles > 1, 12), (rows, false, 8), (1, false, 1)];
     let Some(best) = choices.into_iter().find_map(layout) else { return Vec::new() };
     [best, Layout { min_blocks: 1, ..best }].into_iter().dedup().collect()
 }
 
-/// With atomic sums, patches pay only on tetrahedra of low degree. Elsewhere they cost a tenth.
+/// Patches pay on tetrahedra up to degree 3, and elsewhere cost a tenth. Orienting their terms takes another pass.
 fn is_worth_merging(port: &Port) -> bool {
-    port.merges_for_its_sum() || port.can_merge() && !port.is_staged && port.valence() * port.comps() >= 12
+    let spares_atomics = !port.is_staged && port.valence() * port.comps() >= 12;
+    port.merges_for_its_sum() || port.has_close_neighbours && (spares_atomics || !port.is_oriented())
 }
 
 impl Layout {
@@ -134,7 +138,7 @@ impl Layout {
             );
             draft.describe_port(index, |members| members.int("STRIDE", stride).int("SHARED_STRIDE", shared_stride));
         }
-        draft.add_merging(self.merges);
+        draft.add_merging(if self.merges { Merging::Patches } else { Merging::None });
         draft
     }
 

@@ -2,7 +2,8 @@
 
 use itertools::Itertools;
 
-use super::{Plan, Problem, Work, too_large};
+use super::tensor::is_factored;
+use super::{Merging, Plan, Problem, Work, too_large};
 use crate::device::Limits;
 use crate::element::Space;
 use crate::error::Result;
@@ -11,7 +12,7 @@ use crate::launch::SharedTable;
 use crate::operator::arguments::{Head, Link};
 use crate::operator::clearing;
 use crate::operator::description::QFunction;
-use crate::operator::patches::MOST_TERMS;
+use crate::operator::patches::{self, MOST_TERMS};
 use crate::operator::port::{Port, Role, starts};
 
 /// Arguments are read through a cache of about 2 KB.
@@ -28,7 +29,9 @@ pub(super) struct Draft<'a> {
     ports: Vec<Nested>,
     tables: Vec<Vec<u8>>,
     table_of_port: Vec<Option<usize>>,
-    merging: Vec<usize>,
+    /// That of the outputs which have any.
+    merging: Merging,
+    patched: Vec<usize>,
     /// Ports' 1D matrices, which become arguments if they all fit.
     small_matrices: Vec<(usize, Vec<u8>)>,
     /// The regions of inputs that no output has taken over yet, each with its shape.
@@ -60,7 +63,8 @@ impl<'a> Draft<'a> {
             ports: ports.collect(),
             tables: Vec::new(),
             table_of_port: vec![None; problem.ports.len()],
-            merging: Vec::new(),
+            merging: Merging::None,
+            patched: Vec::new(),
             small_matrices: Vec::new(),
             free_regions: Vec::new(),
         }
@@ -89,19 +93,30 @@ impl<'a> Draft<'a> {
         self.free_regions.extend((!is_output).then_some((region, shape)));
     }
 
-    /// Says of each output whether its blocks sum their own shared nodes.
-    pub fn add_merging(&mut self, is_wanted: bool) {
+    /// Each output merges as wanted, or else not at all.
+    pub fn add_merging(&mut self, wanted: Merging) {
         for (index, port) in self.problem.ports.iter().enumerate().filter(|(_, port)| port.role == Role::Outputs) {
-            let merges = is_wanted && port.can_merge() && self.elems * port.size() <= MOST_TERMS;
-            self.describe_port(index, |members| members.flag("MERGES", merges));
-            if merges {
-                self.merging.push(index);
-                self.add_region(index, "Sorted", self.elems * port.size() * port.comps());
-                let scalar = Nested::default().alias("Scalar", self.problem.description.precision.c_type());
-                let target = port.access().as_list().describe(scalar).flag("IS_STAGED", port.is_staged);
-                self.describe_port(index, |members| members.nested("Target", target));
+            let can = match wanted {
+                Merging::None => true,
+                Merging::Seams => self.elems > 1 && port.has_seams() && port.basis.as_deref().is_some_and(is_factored),
+                Merging::Patches => port.can_merge() && self.elems * port.size() <= MOST_TERMS,
+            };
+            let merging = if can { wanted } else { Merging::None };
+            self.describe_port(index, |members| members.constant("MERGING", &format!("Merging::{merging:?}")));
+            self.merging = if can { wanted } else { self.merging };
+            if merging == Merging::Patches {
+                self.add_patches(index, port);
             }
         }
+    }
+
+    fn add_patches(&mut self, index: usize, port: &Port) {
+        let (terms, precision) = (self.elems * port.size(), self.problem.description.precision);
+        self.patched.push(index);
+        self.add_region(index, "Sorted", terms * port.comps());
+        self.add_region(index, "Tables", patches::shared_bytes(terms, port.is_staged).div_ceil(precision.bytes()));
+        let target = port.access().as_list().describe(Nested::default().alias("Scalar", precision.c_type()));
+        self.describe_port(index, |members| members.nested("Target", target.flag("IS_STAGED", port.is_staged)));
     }
 
     /// Gives a port a table in global memory, which others with the same contents share.
@@ -146,13 +161,12 @@ impl<'a> Draft<'a> {
         let vector_of = |port: &Port| port.view.as_ref().map(|view| view.vector);
         let is_alone = |port: &Port| ports.iter().filter(|other| vector_of(other) == vector_of(port)).count() == 1;
         let suits = problem.limits.starts_blocks_in_order
-            && matches!(work, Work::Elements(elems) if elems * problem.element_bytes() >= LEAST_BLOCK_BYTES)
-            && self.merging.is_empty();
+            && matches!(work, Work::Elements(elems) if elems * problem.element_bytes() >= LEAST_BLOCK_BYTES);
         let port = ports.iter().position(|port| suits && port.can_merge() && !port.is_staged && is_alone(port));
         self.members = std::mem::take(&mut self.members).flag("CLEARS_AHEAD", port.is_some());
         if port.is_some() {
-            self.shared = self.shared.clone().or_instead("Segments", clearing::CAPACITY);
-            self.members = std::mem::take(&mut self.members).nested("ClearingSizes", clearing::sizes());
+            self.shared = self.shared.clone().or_instead("Segments", clearing::capacity(self.threads));
+            self.members = std::mem::take(&mut self.members).nested("ClearingSizes", clearing::sizes(self.threads));
         }
         port
     }
@@ -184,18 +198,18 @@ impl<'a> Draft<'a> {
             QFunction::Identity => "Identity",
             QFunction::Mix => "Mix",
         };
-        let mut spec =
-            (self.shared.describe(Spec::new(family, label(self.problem, by_factors), precision, block, min_blocks)))
-                .int("ELEMS", self.elems)
-                .int("POINTS", description.points())
-                .int("NUM_LINKS", ports.len())
-                .int("MATRIX_VALUES", if by_value { matrices.len() / precision.bytes() } else { 0 })
-                .constant("BODY", &format!("Body::{body}"))
-                .int("IN_VALUES", input_starts[description.inputs.len()])
-                .int("OUT_VALUES", output_starts[description.outputs.len()])
-                .numbers("InputStarts", &input_starts[..description.inputs.len()])
-                .numbers("OutputStarts", &output_starts[..description.outputs.len()])
-                .members_of(self.members);
+        let label = label(self.problem, self.merging, by_factors);
+        let mut spec = (self.shared.describe(Spec::new(family, label, precision, block, min_blocks)))
+            .int("ELEMS", self.elems)
+            .int("POINTS", description.points())
+            .int("NUM_LINKS", ports.len())
+            .int("MATRIX_VALUES", if by_value { matrices.len() / precision.bytes() } else { 0 })
+            .constant("BODY", &format!("Body::{body}"))
+            .int("IN_VALUES", input_starts[description.inputs.len()])
+            .int("OUT_VALUES", output_starts[description.outputs.len()])
+            .numbers("InputStarts", &input_starts[..description.inputs.len()])
+            .numbers("OutputStarts", &output_starts[..description.outputs.len()])
+            .members_of(self.members);
         for (index, members) in self.ports.into_iter().enumerate() {
             spec = spec.nested(&format!("Port{index}"), members);
         }
@@ -209,18 +223,23 @@ impl<'a> Draft<'a> {
         if let QFunction::Compiled(source) = &description.qfunction {
             spec = spec.followed_by(source.clone());
         }
-        let Self { tables, table_of_port, merging, .. } = self;
-        Ok(Plan { spec, work, tables, table_of_port, merging, clears, matrices })
+        let Self { tables, table_of_port, patched, .. } = self;
+        Ok(Plan { spec, work, tables, table_of_port, patched, clears, matrices })
     }
 }
 
-/// The QFunction's name, as far as a symbol can hold it, and the first basis's shape.
-fn label(problem: Problem, is_factored: bool) -> String {
+/// The QFunction's name, as far as a symbol can hold it, the first basis's shape, and how it is applied.
+fn label(problem: Problem, merging: Merging, is_factored: bool) -> String {
     let name = problem.description.name.chars().take(100).map(|c| if c.is_ascii_alphanumeric() { c } else { '_' });
     let shape = match problem.contracted().next() {
         Some((_, _, basis)) if basis.space == Space::Tensor => format!("{}d_p{}_q{}", basis.dim, basis.p, basis.q),
-        Some((_, _, basis)) => format!("p{}_q{}{}", basis.p, basis.q, if is_factored { "_factored" } else { "" }),
+        Some((_, _, basis)) => format!("p{}_q{}", basis.p, basis.q),
         None => format!("q{}", problem.description.points()),
     };
-    format!("{}_{shape}", String::from_iter(name))
+    let merging = match merging {
+        Merging::None => "",
+        Merging::Seams => "_seams",
+        Merging::Patches => "_patches",
+    };
+    format!("{}_{shape}{merging}{}", String::from_iter(name), if is_factored { "_factored" } else { "" })
 }

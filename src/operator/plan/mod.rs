@@ -31,6 +31,17 @@ pub enum Layout {
     Points(points::Layout),
 }
 
+/// Which of the terms that meet at a node a block adds up itself. Mirrors `Merging` in kernels/stages/scatter.h.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Merging {
+    /// Each goes out by itself.
+    None,
+    /// Those of consecutive elements of a tensor basis, along x.
+    Seams,
+    /// All of them, by a table.
+    Patches,
+}
+
 /// What a block takes.
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Work {
@@ -46,8 +57,8 @@ pub(super) struct Plan {
     /// Matrices and weights for global memory.
     pub tables: Vec<Vec<u8>>,
     pub table_of_port: Vec<Option<usize>>,
-    /// The ports whose blocks sum their own shared nodes.
-    pub merging: Vec<usize>,
+    /// The ports that merge by patches.
+    pub patched: Vec<usize>,
     /// The port whose vector the kernel can clear.
     pub clears: Option<usize>,
     /// The end of the kernel's arguments.

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Draft, Plan, Problem, Work, kronecker, matrix};
+use super::{Draft, Merging, Plan, Problem, Work, kronecker, matrix};
 use crate::device::Block;
 use crate::element::{Definition, Mode, Space, Structure};
 use crate::error::Result;
@@ -31,8 +31,8 @@ pub struct Layout {
     pub loads_early: bool,
     /// Whether they are kept out of the caches once read.
     pub streams: bool,
-    /// Whether a block sums its own shared nodes before it scatters them.
-    pub merges: bool,
+    /// What a block sums before it scatters.
+    pub merging: Merging,
     /// See [`crate::jit::Spec::min_blocks`].
     pub min_blocks: usize,
 }
@@ -65,12 +65,23 @@ fn suits_planes(problem: Problem) -> bool {
     problem.contracted().all(fits)
 }
 
+/// Seams pay where the scatter is much of the work. With gradients they cost more than they spare.
+fn merging(problem: Problem) -> Merging {
+    if problem.ports.iter().any(Port::merges_for_its_sum) {
+        Merging::Patches
+    } else if problem.contracted().all(|(_, port, _)| port.slope_parts() == 0) {
+        Merging::Seams
+    } else {
+        Merging::None
+    }
+}
+
 /// The layout that keeps a column in each thread's registers, if they can hold it. It may come twice: with few
 /// registers to spare for the QFunction, and then with more.
 pub(super) fn by_columns(problem: Problem) -> Vec<Layout> {
     const AMPLE: usize = 20;
     let inputs = problem.point_values(|port| port.role == Role::Inputs);
-    let spare = (problem.description.precision.registers(inputs) / 3).clamp(8, AMPLE);
+    let spare = (problem.description.precision.registers(inputs) / 3).clamp(10, AMPLE);
     [spare, AMPLE].into_iter().filter_map(|spare| columns_with(spare, problem)).dedup().collect()
 }
 
@@ -103,7 +114,7 @@ fn columns_with(spare_registers: usize, problem: Problem) -> Option<Layout> {
             loads_early,
             // A column's loads use whole cache lines, so none is wanted again.
             streams: !loads_early && dim == 3 && (face * precision.bytes()).is_multiple_of(128),
-            merges: problem.ports.iter().any(Port::merges_for_its_sum),
+            merging: merging(problem),
             min_blocks: 0,
         };
         let blocks = limits.blocks_that_fit(layout.block(problem), registers.min(255));
@@ -133,7 +144,7 @@ pub(super) fn by_points(problem: Problem) -> Vec<Layout> {
             by_planes,
             loads_early: false,
             streams: false,
-            merges: false,
+            merging: Merging::None,
             min_blocks: 0,
         }
     };
@@ -213,7 +224,7 @@ impl Layout {
             draft.add_nodal_region(index, "Boxes", count * port.comps() * self.elems * strides.item, &shape);
             draft.describe_port(index, |members| strides.describe(members));
         }
-        draft.add_merging(self.merges);
+        draft.add_merging(self.merging);
         draft
     }
 

@@ -7,7 +7,7 @@ use fastrand::Rng;
 use crate::device::{Address, Buffer};
 use crate::error::Result;
 use crate::jit::Jit;
-use crate::operator::description::{Description, QFunction, Sums};
+use crate::operator::description::{Description, Field, QFunction, Sums};
 use crate::operator::restriction::{Extent, Orientation, Placement, Restriction};
 
 pub struct Miniature {
@@ -56,7 +56,10 @@ impl Miniature {
             if !originals.contains(&Arc::as_ptr(own)) {
                 let is_injective =
                     own.has_disjoint_strides() || *sums == Sums::Ordered && is_output(own) && own.is_injective(jit)?;
-                meshes.push(Mesh::like(own, is_injective, &first_points, &mut random, jit)?);
+                let is_own =
+                    |field: &&Field| field.view.as_ref().is_some_and(|view| Arc::ptr_eq(&view.restriction, own));
+                let row = original.outputs.iter().filter(is_own).find_map(|field| Some(field.basis.as_ref()?.p));
+                meshes.push(Mesh::like(own, is_injective, row, &first_points, &mut random, jit)?);
                 originals.push(Arc::as_ptr(own));
             }
             let index = originals.iter().position(|&known| known == Arc::as_ptr(own)).unwrap_or(0);
@@ -74,10 +77,12 @@ impl Miniature {
 }
 
 impl Mesh {
-    /// It gives a kernel the same constants as `original` does.
+    /// It gives a kernel the same constants as `original` does. Half of the rows, if it has any, end where the next
+    /// element's start.
     fn like(
         original: &Restriction,
         is_injective: bool,
+        row: Option<usize>,
         first_points: &[i32],
         random: &mut Rng,
         jit: &Jit,
@@ -88,6 +93,9 @@ impl Mesh {
         let (num_nodes, is_interlaced) = (num_elem * size, original.comp_stride() == 1);
         let mut nodes: Vec<_> = (0..num_nodes).map(|node| if is_injective { node } else { node / 2 }).collect();
         random.shuffle(&mut nodes);
+        if let Some(row) = row.filter(|&row| !is_injective && row <= size) {
+            (size..num_nodes).step_by(row).filter(|_| random.bool()).for_each(|i| nodes[i] = nodes[i - size + row - 1]);
+        }
         let mut buffers = Vec::new();
         let mut upload = |bytes: &[u8]| {
             buffers.push(jit.device().upload(bytes)?);

@@ -103,7 +103,7 @@ bool check_call(Problem *problem, Call call) { return check_call_declining(probl
 
 void check_one_call(Problem *problem) { check_call(problem, APPLY); }
 
-static bool promises_same_bits(Ceed ceed) {
+bool promises_same_bits(Ceed ceed) {
   const char *setting = getenv("FERROCEED_OPERATORS");
   bool is_deterministic;
   MUST(CeedIsDeterministic(ceed, &is_deterministic));

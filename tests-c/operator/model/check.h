@@ -35,6 +35,9 @@ bool check_call_declining(Problem *problem, Call call, int declined);
 // For cases that are slow, or are about something else.
 void check_one_call(Problem *problem);
 
+// Whether its sums are ordered.
+bool promises_same_bits(Ceed ceed);
+
 // Apply into NaN, then ApplyAdd, and the same bits from Apply again where those are promised.
 void check_every_call(Problem *problem);
 

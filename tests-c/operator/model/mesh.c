@@ -1,5 +1,6 @@
 #include "mesh.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 void shuffle(CeedInt *values, CeedInt count) {
@@ -10,13 +11,21 @@ void shuffle(CeedInt *values, CeedInt count) {
   }
 }
 
-// How far each element's window of nodes lies beyond that of the one before.
-static CeedInt advance(unsigned traits, CeedInt elem_size) {
-  return traits & UNSHARED ? elem_size : (2 * elem_size + 2) / 3;
+// Where an element's window of nodes starts.
+static CeedInt window(unsigned traits, CeedInt elem, CeedInt elem_size) {
+  if (traits & CLUSTERED) return elem * elem_size / 8;
+  return elem * (traits & UNSHARED ? elem_size : (2 * elem_size + 2) / 3);
+}
+
+// Some rows are left apart, as on an element that is turned.
+static void join_rows(CeedInt *own, CeedInt elem_size) {
+  const CeedInt row = lround(cbrt(elem_size));
+  for (CeedInt i = 0; i < elem_size; i += row)
+    if (random_below(5)) own[i] = own[i - elem_size + row - 1];
 }
 
 static CeedInt count_used(unsigned traits, CeedInt num_elem, CeedInt elem_size) {
-  return (num_elem ? num_elem - 1 : 0) * advance(traits, elem_size) + elem_size;
+  return window(traits, num_elem ? num_elem - 1 : 0, elem_size) + elem_size;
 }
 
 static CeedInt with_gaps(CeedInt used) { return 1 + used + used / 6; }
@@ -33,8 +42,9 @@ CeedInt *mesh_nodes(unsigned traits, CeedInt num_elem, CeedInt elem_size) {
   if (traits & SHUFFLED) shuffle(names, used);
   for (CeedInt e = 0; e < num_elem; e++) {
     CeedInt *own = &nodes[e * elem_size];
-    for (CeedInt i = 0; i < elem_size; i++) own[i] = names[e * advance(traits, elem_size) + i];
+    for (CeedInt i = 0; i < elem_size; i++) own[i] = names[window(traits, e, elem_size) + i];
     shuffle(own, elem_size);
+    if (traits & IN_ROWS && e % 9 > 0) join_rows(own, elem_size);
     if (traits & (UNSHARED | NO_REPEATS)) continue;
     if (e % 7 == 3) own[random_below(elem_size)] = names[random_below(used)];
     if (e % 10 == 1) own[random_below(elem_size)] = names[used / 2];

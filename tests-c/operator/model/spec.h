@@ -15,6 +15,8 @@ enum {
   UNSHARED = 1 << 2,   // each node belongs to one element
   NO_REPEATS = 1 << 3, // no element names a node twice
   OTHER_MESH = 1 << 4, // only tells two restrictions apart
+  CLUSTERED = 1 << 19, // about eight elements meet at each node
+  IN_ROWS = 1 << 20,   // most hexahedra of a tensor basis touch the one before them, along x
   // Or strides, or a points restriction
   BACKEND_STRIDES = 1 << 5,
   POINT_STRIDES = 1 << 6, // a point's components lie together, as in MFEM's coefficients
