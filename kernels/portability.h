@@ -90,7 +90,13 @@ FERROCEED_FN void atomic_add(Scalar *to, Scalar value) {
   atomicAdd(to, value);
 }
 
-FERROCEED_FN unsigned multiply_high(unsigned a, unsigned b) { return __umulhi(a, b); }
+FERROCEED_FN unsigned multiply_high(unsigned a, unsigned b) {
+#if defined(__CUDA_ARCH__)
+  return __umulhi(a, b);
+#else
+  return static_cast<unsigned>(static_cast<unsigned long long>(a) * b >> 32);
+#endif
+}
 
 // For values that are read once, which should not push others out of the caches.
 template <class Value>

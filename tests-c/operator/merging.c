@@ -1,4 +1,4 @@
-// Operators whose blocks add up some of their own terms. all_merge.sh checks that each of them does.
+// Operators whose blocks add up some of their own terms. all_merge.sh checks that each does.
 #include "model/check.h"
 
 // clang-format off
