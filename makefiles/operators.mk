@@ -27,7 +27,7 @@ SCENARIO := $(BUILD)/main/tests-c/operator/scenario.bin
 # $(call operator_script,GROUP,SCRIPT,ARGUMENTS)
 operator_script = $(call job,$1-$2,$(SCENARIO),tests-c/operator/$2.sh $(LIBRARY) $(SCENARIO) $3)
 
-ALL_MERGE := tests-c/operator/all_merge.sh
+MERGED := tests-c/operator/merged.sh
 OPERATOR_SHAPES := tensor dense fields points
 
 ifneq ($(ON_GPU),)
@@ -40,7 +40,7 @@ ifneq ($(ON_GPU),)
   $(call operator,gpu-operator-ordered,main,tensor dense points,FERROCEED_OPERATORS=ordered $(RUNNER), \
     --core $(GEN) $(filter %/magma,$(ON_GPU)))
   $(call operator,gpu-operator,main,clearing,$(RUNNER),$(TEST_ARGS) $(GEN))
-  $(call operator,gpu-operator,main,merging,$(ALL_MERGE) $(RUNNER),$(TEST_ARGS) $(GEN) $(firstword $(ON_GPU)))
+  $(call operator,gpu-operator,main,merging,$(MERGED) all $(RUNNER),$(TEST_ARGS) $(GEN) $(firstword $(ON_GPU)))
   $(call operator,gpu-operator,main,own_kernel,$(RUNNER),$(firstword $(ON_GPU)))
   $(call operator_script,gpu-operator,compiling,$(firstword $(ON_GPU)))
   $(call operator_script,gpu-operator,wrong_gen,$(GEN))
@@ -63,8 +63,8 @@ ifneq ($(ON_CPU),)
   $(call operator_shards,operator-emulator,2,$(OPERATOR_SHAPES),,$(EVERY_EMULATOR))
   $(call operator_shards,operator-emulator,1,property composite changes lifetime threads,,$(BOTH_SUMS))
   $(call operator_shards,operator-emulator,1,declined assembly multigrid huge,,$(ONE_EMULATOR))
-  $(call operator,operator-emulator,main,clearing,,$(TEST_ARGS) $(EMULATOR):sums=atomic)
-  $(call operator,operator-emulator,main,merging,$(ALL_MERGE),$(TEST_ARGS) $(BOTH_SUMS))
+  $(call operator,operator-emulator,main,clearing,$(MERGED) some,$(TEST_ARGS) $(EMULATOR):sums=atomic)
+  $(call operator,operator-emulator,main,merging,$(MERGED) all,$(TEST_ARGS) $(BOTH_SUMS))
   $(call operator,operator-self_check,main,fields,FERROCEED_SELF_CHECK=1,--core $(ONE_EMULATOR))
   $(call operator_script,operator-emulator,log)
   ifneq ($(OLDER_MODELS),)
@@ -73,7 +73,7 @@ ifneq ($(ON_CPU),)
   endif
   ifneq ($(HAS_ASAN),)
     $(call operator,operator-asan,asan,$(OPERATOR_SHAPES) merging composite changes lifetime,$(ASAN_SETTINGS),--core $(ONE_EMULATOR))
-    $(call operator,operator-asan,asan,clearing,$(ASAN_SETTINGS),--core $(EMULATOR):sums=atomic)
+    $(call operator,operator-asan-atomic,asan,clearing merging,$(ASAN_SETTINGS),--core $(EMULATOR):sums=atomic)
   endif
   ifneq ($(HAS_SINGLE),)
     $(call operator,operator-single,single,$(OPERATOR_SHAPES) merging bounds,,--core $(lastword $(EVERY_EMULATOR)))

@@ -238,6 +238,28 @@ fn patches_are_only_for_elements_that_come_near_their_neighbours() {
 }
 
 #[test]
+fn patches_that_do_not_fit_leave_the_matrix_units_their_work() {
+    let limits = Limits::model("gfx90a", 2).unwrap();
+    let mut meshes = Meshes::new(limits.clone(), Order::Forward);
+    let row = "tet-poisson,3,20,24,4,,apply,,curve";
+    let description = operator_of_row(row, &mut meshes, Sums::Ordered, Dialect::Hip, Precision::Double);
+    let entry = operator::candidates(&description, &limits, &meshes.jit).unwrap()[0].1.entry();
+    assert!(entry.contains("OperatorDense") && !entry.ends_with("_patches"), "{entry}");
+}
+
+#[test]
+fn a_mesh_too_large_for_patches_goes_without() {
+    let limits = Limits::model("sm_90", 2).unwrap();
+    let mut meshes = Meshes::new(limits.clone(), Order::Forward);
+    meshes.num_elem = (1 << 31) / (4 * 32);
+    let row = "tet-poisson,3,4,1,32,,apply,,curve";
+    let mut description = operator_of_row(row, &mut meshes, Sums::Atomic, Dialect::Cuda, Precision::Single);
+    description.qfunction = QFunction::Mix;
+    let entry = operator::candidates(&description, &limits, &meshes.jit).unwrap()[0].1.entry();
+    assert!(entry.contains("OperatorDense") && !entry.ends_with("_patches"), "{entry}");
+}
+
+#[test]
 fn a_hexahedron_has_factors_only_if_every_entry_agrees() {
     let random = &mut Rng::with_seed(0);
     for (space, degree, precision) in

@@ -18,8 +18,8 @@ FERROCEED_FN constexpr T greater(T a, T b) {
 FERROCEED_FN constexpr int div_ceil(int a, int b) { return (a + b - 1) / b; }
 FERROCEED_FN constexpr int round_up(int a, int b) { return div_ceil(a, b) * b; }
 
-// For numbers below 2^16, such as places in shared memory. Where compilers see that they are so small, they divide
-// in 8 or 16 bits, which takes a GPU ten instructions. This takes one.
+// Exact while small * DIVISOR < 2^32, as for places in shared memory. Where compilers see that a number is so small,
+// they divide in 8 or 16 bits, which takes a GPU ten instructions. This takes one.
 template <int DIVISOR>
 FERROCEED_FN unsigned quotient(unsigned small) {
   if constexpr ((DIVISOR & (DIVISOR - 1)) == 0) return small / DIVISOR;

@@ -44,7 +44,7 @@ struct PatchScatter {
     thread = fresh_thread_id<Port::THREADS>();
     FERROCEED_UNROLL
     for (int i = 0; i < TURNS; i++) {
-      r_routes[i] = Restriction<Port>{link}.template route<true>(elements.node<SIZE>(lesser(i * Port::THREADS + thread, elements.count * SIZE - 1)));
+      r_routes[i] = Restriction<Port>{link}.template route<true, false>(elements.node<SIZE>(lesser(i * Port::THREADS + thread, elements.count * SIZE - 1)));
     }
     FERROCEED_UNROLL
     for (int i = 0; i < TURNS; i++) load_now(r_routes[i].factors[1]);

@@ -46,6 +46,7 @@ struct Consecutive {
   // `local` counts the nodes of these elements.
   template <int SIZE>
   FERROCEED_FN Node node(unsigned local) const {
+    // Large elements may be too long for `quotient`.
     if constexpr (SIZE > 1024) return {first + local / SIZE, first * SIZE, local % SIZE, local};
     else return {first + quotient<SIZE>(local), first * SIZE, remainder_of<SIZE>(local), local};
   }
@@ -73,11 +74,11 @@ struct Restriction {
   FERROCEED_FN const int *offset_of(Node node) const { return node.in<1, int>(link.offsets); }
   FERROCEED_FN const unsigned char *orientation_of(Node node) const { return node.in<ORIENTATION_BYTES, unsigned char>(link.orientations); }
 
-  // With COLUMN, the factors are those of the transpose.
-  template <bool COLUMN>
+  // With COLUMN, the factors are those of the transpose. A patch wants no OFFSET: its link has its own nodes' instead.
+  template <bool COLUMN, bool OFFSET = true>
   FERROCEED_FN Route route(Node node) const {
     Route route = {};
-    if constexpr (Port::PLACEMENT != Placement::Strided) route.offset = has_offsets() ? load_constant(offset_of(node)) : static_cast<int>(node.flat());
+    if constexpr (OFFSET && Port::PLACEMENT != Placement::Strided) route.offset = has_offsets() ? load_constant(offset_of(node)) : static_cast<int>(node.flat());
     if constexpr (Port::ORIENTATION == Orientation::Signs) route.factors[1] = load_constant(orientation_of(node));
     if constexpr (IS_TRIDIAGONAL) {
       const unsigned char *diagonal = orientation_of(node) + 1;

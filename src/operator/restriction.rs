@@ -256,9 +256,12 @@ impl Restriction {
         self.first_elements.get_or_try_init(make).map(Vec::as_slice)
     }
 
-    /// See [`patches::would_shrink`].
+    /// Whether it can have patches, and they [`patches::would_shrink`] it.
     pub(super) fn is_clustered(&self, jit: &Jit) -> Result<bool> {
         let Placement::Offsets(offsets, _) = self.placement else { return Ok(false) };
+        if self.check_that_tables_fit().is_err() {
+            return Ok(false);
+        }
         // SAFETY: whoever made the restriction vouched for the array.
         let sample = || unsafe { patches::would_shrink(offsets, self.num_elem, self.size, jit.device()) };
         self.is_clustered.get_or_try_init(sample).copied()
@@ -273,7 +276,7 @@ impl Restriction {
             return Err(Error::Backend("only offsets can be merged".into()));
         };
         self.check_that_tables_fit()?;
-        // SAFETY: whoever made the restriction vouched for the array.
+        // SAFETY: whoever made the restriction vouched for the array, and operators are built with the device current.
         let patches = unsafe { Patches::new(offsets, self.num_nodes(), elems * self.size, jit)? };
         let extent = Extent { num_elem: patches.num_nodes, size: 1, num_comp: self.num_comp, length: self.length };
         // Its offsets are this restriction's, and are kept beside it.

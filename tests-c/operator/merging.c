@@ -1,4 +1,4 @@
-// Operators whose blocks add up some of their own terms. all_merge.sh checks that each does.
+// Operators whose blocks add up some of their own terms. merged.sh checks that each does.
 #include "model/check.h"
 
 // clang-format off
@@ -13,7 +13,7 @@ static const Spec patches[] = {
     {"orientations that mix nodes", 211, {{HCURL, TET, 6, 4, 3, RANDOM}},
      {INTERP(0, CLUSTERED | CURL_ANY)}, {INTERP(0, CLUSTERED | CURL_ANY)}, .rank = EXTRA},
     {"two outputs, of which one has patches", 131, {{H1, TET, 10, 4, 1, RANDOM}},
-     {INTERP(0, ACTIVE)}, {INTERP(0, CLUSTERED), DERIV(0, PASSIVE)}, .rank = EXTRA},
+     {INTERP(0, ACTIVE)}, {INTERP(0, CLUSTERED), DERIV(0, Q_DATA)}, .rank = EXTRA},
 };
 static const Spec with_ordered_sums[] = {
     {"linear hexahedra", 211, {{TENSOR, HEX, 2, 3, 1, LAGRANGE}},

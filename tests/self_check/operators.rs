@@ -3,7 +3,7 @@
 use ferroceed::device::Limits;
 use ferroceed::device::emulator::Order;
 use ferroceed::error::{Error, Result};
-use ferroceed::operator::{self, QFunction, Sums};
+use ferroceed::operator::{self, Description, Orientation, QFunction, Sums};
 use ferroceed::precision::Precision;
 use ferroceed::qfunction::Dialect;
 
@@ -29,6 +29,16 @@ fn build(row: &str, is_proven: bool, faults: &[Fault]) -> Result<String> {
 fn assert_refused(row: &str, fault: Fault) {
     let error = build(row, false, &[fault]).unwrap_err();
     assert!(matches!(&error, Error::Compile(why) if why.contains("failed its self-check")), "{error}");
+}
+
+/// In the best kernel, whose name must end so.
+fn assert_fault_is_found(description: &Description, meshes: &Meshes, ending: &str, fault: Fault) {
+    let (layout, spec) =
+        operator::candidates(description, meshes.jit.device().limits(), &meshes.jit).unwrap().remove(0);
+    let check =
+        |faults: &[Fault]| operator::self_check(description, &layout, &spec.entry(), &faulty_jit(false, faults).0);
+    assert!(spec.entry().ends_with(ending) && check(&[]).is_ok(), "{}", spec.entry());
+    assert!(matches!(check(&[fault]), Err(Error::Compile(_))));
 }
 
 #[test]
@@ -57,6 +67,19 @@ fn one_missing_barrier_is_found() {
 }
 
 #[test]
+fn a_patch_that_drops_terms_gives_way() {
+    assert_eq!(build(PATCHES, false, &[("term += GROUP", "term += 1000")]).unwrap(), "OperatorTensor");
+}
+
+#[test]
+fn a_patch_that_sums_before_it_has_sorted_is_found() {
+    let mut meshes = Meshes::new(Limits::model("gfx90a", 2).unwrap(), Order::Forward);
+    let mut description = operator_of_row(TENSOR, &mut meshes, Sums::Ordered, Dialect::Hip, Precision::Double);
+    description.outputs[0].view.as_mut().unwrap().restriction = meshes.offsets(64, 1, true, 8, |_| Orientation::None);
+    assert_fault_is_found(&description, &meshes, "_patches", ("barrier();\n    sum_nodes", "sum_nodes"));
+}
+
+#[test]
 fn a_wrong_ordered_sum_is_found() {
     assert_refused(
         TENSOR,
@@ -69,9 +92,5 @@ fn a_wrong_seam_is_found() {
     let mut meshes = Meshes::new(Limits::model("gfx90a", 2).unwrap(), Order::Forward);
     let row = "mass,3,3,4,1,,apply,,rows";
     let description = operator_of_row(row, &mut meshes, Sums::Atomic, Dialect::Hip, Precision::Double);
-    let (layout, spec) =
-        operator::candidates(&description, meshes.jit.device().limits(), &meshes.jit).unwrap().remove(0);
-    let check = |faults| operator::self_check(&description, &layout, &spec.entry(), &faulty_jit(false, faults).0);
-    assert!(spec.entry().ends_with("_seams") && check(&[]).is_ok(), "{}", spec.entry());
-    assert!(matches!(check(&[("if (step > 0) value +=", "if (step > 0) value -=")]), Err(Error::Compile(_))));
+    assert_fault_is_found(&description, &meshes, "_seams", ("if (step > 0) value +=", "if (step > 0) value -="));
 }

@@ -47,11 +47,13 @@ pub(super) fn layouts(problem: Problem) -> Vec<Layout> {
     let widths = (least..=least.max(4)).rev().filter(|&warps| 2 * warps > tiles.min(4) || is_light(warps));
     let point_warps = widths.min_by_key(|&warps| (tiles.next_multiple_of(warps), !is_light(warps))).unwrap_or(least);
     let values = rows_a_lane(problem.point_values(|port| !port.is_output())) * (unit.columns() / unit.lane_columns());
-    let merges = outputs().any(|(_, port, _)| is_worth_merging(port));
+    let wants_patches = outputs().any(|(_, port, _)| is_worth_merging(port));
     // With too few, NVIDIA's compiler refuses a product.
     let registers = (48 + unit.operand(precision).registers(values + sums.div_ceil(point_warps))).max(80);
 
-    let layout = |(row_warps, stages_matrices, least_warps): (usize, bool, usize)| {
+    let layout = |(merges, (row_warps, stages_matrices, least_warps)): (bool, (usize, bool, usize))| {
+        // A patch's sums are of uneven lengths, and small blocks wait less for their longest.
+        let row_warps = if merges { row_warps.min(2) } else { row_warps };
         // Matrices that come from the cache, and merging's barriers, are waits that only more warps can hide.
         let loads_early = stages_matrices || tiles == 1;
         let most_registers = if loads_early && !merges { 255 } else { 128 };
@@ -60,10 +62,11 @@ pub(super) fn layouts(problem: Problem) -> Vec<Layout> {
         layout.min_blocks = limits.blocks_that_fit(block, registers.min(most_registers)).max(1);
         (limits.blocks_that_fit(block, 1) * block.threads >= least_warps * warp_size).then_some(layout)
     };
-    // A patch's sums are of uneven lengths, and small blocks wait less for their longest.
-    let rows = 4usize.div_ceil(point_warps).min(if merges { 2 } else { 4 });
+    let rows = 4usize.div_ceil(point_warps);
     let choices = [(rows, tiles > 1, 12), (rows, false, 8), (1, false, 1)];
-    let Some(best) = choices.into_iter().find_map(layout) else { return Vec::new() };
+    let Some(best) = [wants_patches, false].into_iter().cartesian_product(choices).find_map(layout) else {
+        return Vec::new();
+    };
     [best, Layout { min_blocks: 1, ..best }].into_iter().dedup().collect()
 }
 

@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 
-use super::tensor::is_factored;
 use super::{Merging, Plan, Problem, Work, too_large};
 use crate::device::Limits;
 use crate::element::Space;
@@ -98,7 +97,7 @@ impl<'a> Draft<'a> {
         for (index, port) in self.problem.ports.iter().enumerate().filter(|(_, port)| port.role == Role::Outputs) {
             let can = match wanted {
                 Merging::None => true,
-                Merging::Seams => self.elems > 1 && port.has_seams() && port.basis.as_deref().is_some_and(is_factored),
+                Merging::Seams => self.elems > 1 && port.has_seams(),
                 Merging::Patches => port.can_merge() && self.elems * port.size() <= MOST_TERMS,
             };
             let merging = if can { wanted } else { Merging::None };

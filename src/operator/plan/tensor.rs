@@ -224,7 +224,12 @@ impl Layout {
             draft.add_nodal_region(index, "Boxes", count * port.comps() * self.elems * strides.item, &shape);
             draft.describe_port(index, |members| strides.describe(members));
         }
-        draft.add_merging(self.merging);
+        // Only a column's ports know their rows.
+        draft.add_merging(if self.merging == Merging::Seams && !self.by_columns {
+            Merging::None
+        } else {
+            self.merging
+        });
         draft
     }
 

@@ -93,6 +93,10 @@ impl Mesh {
         let (num_nodes, is_interlaced) = (num_elem * size, original.comp_stride() == 1);
         let mut nodes: Vec<_> = (0..num_nodes).map(|node| if is_injective { node } else { node / 2 }).collect();
         random.shuffle(&mut nodes);
+        if !is_injective {
+            // As many terms meet at a vertex of tetrahedra, and sums take those in several groups.
+            nodes[..24.min(num_nodes / 2)].fill(0);
+        }
         if let Some(row) = row.filter(|&row| !is_injective && row <= size) {
             (size..num_nodes).step_by(row).filter(|_| random.bool()).for_each(|i| nodes[i] = nodes[i - size + row - 1]);
         }
