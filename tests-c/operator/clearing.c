@@ -24,7 +24,7 @@ static const Spec clearing[] = {
     {"a dense operator", 2903, {{H1, TET, 20, 14, 1, RANDOM}},
      {INTERP(0, ORIENTED), NONE(11, Q_DATA)}, {INTERP(0, ORIENTED)}, .rank = CORE, READ_ONLY},
     {"patches", 9001, {{H1, TET, 10, 4, 4, RANDOM}},
-     {INTERP(0, CLUSTERED), NONE(6, Q_DATA)}, {INTERP(0, CLUSTERED)}, .rank = CORE, READ_ONLY},
+     {INTERP(0, CLUSTERED), NONE(12, Q_DATA)}, {INTERP(0, CLUSTERED)}, .rank = CORE, READ_ONLY},
     {"orientations that mix nodes", 2903, {{HCURL, TET, 20, 14, 1, RANDOM}},
      {INTERP(0, CURL_PAIRS), NONE(11, Q_DATA)}, {INTERP(0, CURL_PAIRS)}, READ_ONLY},
 };
