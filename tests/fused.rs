@@ -135,7 +135,8 @@ impl Case {
             Layout::Pointwise => {}
             Layout::Tensor(layout) => {
                 (layout.by_planes, layout.loads_early) = (random.bool(), layout.by_columns && random.bool());
-                layout.merging = random.choice([Merging::None, Merging::Seams, Merging::Patches]).unwrap();
+                let seams = if layout.by_columns { Merging::Seams } else { Merging::None };
+                layout.merging = random.choice([Merging::None, seams, Merging::Patches]).unwrap();
             }
             Layout::Dense(layout) => {
                 (layout.row_warps, layout.point_warps) = (random.usize(1..3), random.usize(1..4));

@@ -20,7 +20,14 @@ FERROCEED_FN bool is_aligned(const Scalar *address) {
   return PIECE == 1 || reinterpret_cast<unsigned long long>(address) % (PIECE * sizeof(Scalar)) == 0;
 }
 
-// Starts copying from[i] to to[place(i)] for i < count <= MOST. `place` must keep each PIECE values together and aligned.
+// Starts copying from[i] to to[place(i)] for i < count.
+template <int THREADS, class Value, class Place>
+FERROCEED_FN void start_loading_singly(Value *to, const Value *from, unsigned count, Place place) {
+  FERROCEED_NO_UNROLL
+  for (unsigned i = thread_id(); i < count; i += THREADS) copy_async(to + place(i), from + i);
+}
+
+// The same for count <= MOST. `place` must keep each PIECE values together and aligned.
 template <int THREADS, int MOST, int PIECE = 1, class Scalar, class Place>
 FERROCEED_FN void start_loading(Scalar *to, const Scalar *from, unsigned count, Place place) {
   if (count == MOST && is_aligned<PIECE>(from)) {
@@ -31,8 +38,7 @@ FERROCEED_FN void start_loading(Scalar *to, const Scalar *from, unsigned count, 
       if (base + THREADS * PIECE <= MOST || i < MOST) copy_async<PIECE>(to + place(i), mine + base);
     }
   } else {
-    FERROCEED_NO_UNROLL
-    for (unsigned i = thread_id(); i < count; i += THREADS) copy_async(to + place(i), from + i);
+    start_loading_singly<THREADS>(to, from, count, place);
   }
 }
 

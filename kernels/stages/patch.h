@@ -3,6 +3,7 @@
 #pragma once
 
 #include "stages/gather.h"
+#include "stages/load.h"
 
 namespace ferroceed {
 
@@ -100,8 +101,7 @@ struct PatchScatter {
 
   template <class Word>
   static FERROCEED_FN void start_loading_words(Word *to, const Word *from, unsigned count) {
-    FERROCEED_NO_UNROLL
-    for (unsigned i = thread_id(); i < count; i += Port::THREADS) copy_async(to + i, from + i);
+    start_loading_singly<Port::THREADS>(to, from, count, [](unsigned i) { return i; });
   }
 
   // All of a group's loads are under way before any is used.

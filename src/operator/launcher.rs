@@ -63,9 +63,8 @@ impl Launcher {
     /// Compiles the plan's kernel, and meanwhile the small ones that go with it.
     pub(super) fn compile(description: &Description, ports: &[Port], plan: &Plan, jit: &Jit) -> Result<Arc<Loaded>> {
         // The sum after a patch depends on its tables, which only a plan that is kept should pay for.
-        let (_, unpatched): (Vec<_>, Vec<_>) =
-            ports.iter().cloned().enumerate().filter(|(index, _)| !plan.patched.contains(index)).unzip();
-        let mut small = sums::specs(description, &unpatched, jit)?;
+        let unpatched = (0..ports.len()).filter(|port| !plan.patched.contains(port)).map(|port| &ports[port]);
+        let mut small = sums::specs(description, unpatched, jit)?;
         small.extend((!plan.patched.is_empty()).then(|| patches::spec(0)));
         jit.compile_with(&plan.spec, small.into_iter().map(|spec| || Ok(spec)))?;
         jit.kernel(&plan.spec)

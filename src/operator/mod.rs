@@ -108,7 +108,7 @@ pub fn candidates(description: &Description, limits: &Limits, jit: &Jit) -> Resu
 
 /// The kernels that may run before and after the fused one.
 pub fn small_kernels(description: &Description, jit: &Jit) -> Result<Vec<Spec>> {
-    let sums = sums::specs(description, &port::group(description, jit)?, jit)?;
+    let sums = sums::specs(description, port::group(description, jit)?.iter(), jit)?;
     Ok([sums, vec![patches::spec(0)]].concat())
 }
 

@@ -20,11 +20,10 @@ const FOLD: Family = Family { header: "operator/fold.h", template: "FoldPieces" 
 const BLOCK: Block = Block { threads: 256, shared_bytes: 0 };
 
 /// All that an operator with these ports needs.
-pub fn specs(description: &Description, ports: &[Port], jit: &Jit) -> Result<Vec<Spec>> {
+pub fn specs<'a>(description: &Description, ports: impl Iterator<Item = &'a Port>, jit: &Jit) -> Result<Vec<Spec>> {
     let precision = description.precision;
     let mut specs = vec![Zero::spec(precision)];
-    for (port, view) in ports.iter().filter(|port| port.is_staged).filter_map(|port| Some((port, port.view.as_ref()?)))
-    {
+    for (port, view) in ports.filter(|port| port.is_staged).filter_map(|port| Some((port, port.view.as_ref()?))) {
         let has_pieces = description.coordinates.is_some() && port.is_contracted();
         specs.push(OrderedSum::spec(port, view.restriction.transpose(jit)?, has_pieces, precision));
         specs.extend(has_pieces.then(|| fold_spec(port, precision)));

@@ -31,7 +31,7 @@ pub struct Layout {
     pub loads_early: bool,
     /// Whether they are kept out of the caches once read.
     pub streams: bool,
-    /// What a block sums before it scatters.
+    /// What a block sums before it scatters. Seams need columns, whose ports alone know their rows.
     pub merging: Merging,
     /// See [`crate::jit::Spec::min_blocks`].
     pub min_blocks: usize,
@@ -224,12 +224,7 @@ impl Layout {
             draft.add_nodal_region(index, "Boxes", count * port.comps() * self.elems * strides.item, &shape);
             draft.describe_port(index, |members| strides.describe(members));
         }
-        // Only a column's ports know their rows.
-        draft.add_merging(if self.merging == Merging::Seams && !self.by_columns {
-            Merging::None
-        } else {
-            self.merging
-        });
+        draft.add_merging(self.merging);
         draft
     }
 
