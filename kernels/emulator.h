@@ -54,6 +54,8 @@ inline unsigned thread_id() { return fiber().thread.id; }
 inline unsigned block_id() { return fiber().thread.block; }
 inline unsigned num_blocks() { return fiber().thread.num_blocks; }
 inline void barrier() { wait(Stop::Barrier); }
+// A product has already brought the lanes together.
+inline void warp_barrier() {}
 
 template <class Scalar>
 inline Scalar *shared_memory() {

@@ -108,6 +108,13 @@ FERROCEED_FN Value load_once(const Value *address) {
 #endif
 }
 
+// Orders a warp's accesses to shared memory, which its matrix products do not promise to. Only NVIDIA's lanes can drift apart.
+FERROCEED_FN void warp_barrier() {
+#if defined(__CUDA_ARCH__)
+  __syncwarp();
+#endif
+}
+
 // NVIDIA's compiler would move a load down to the branch that uses it, and then wait for it there.
 FERROCEED_FN void load_now([[maybe_unused]] int value) {
 #if defined(__CUDA_ARCH__)
@@ -116,11 +123,7 @@ FERROCEED_FN void load_now([[maybe_unused]] int value) {
 }
 
 // It would also wait for asynchronous copies first, and only then make the loads that were meant to overlap them.
-FERROCEED_FN void keep_loads_ahead() {
-#if defined(__CUDA_ARCH__)
-  __syncwarp();
-#endif
-}
+FERROCEED_FN void keep_loads_ahead() { warp_barrier(); }
 
 // And it would keep a gather's indices for the scatter, in registers that the QFunction needs.
 template <int THREADS>

@@ -121,6 +121,8 @@ struct UnitPort {
   }
 
   FERROCEED_FN void write_nodes() const {
+    // They may replace an input's, which this warp has read since the last barrier.
+    if constexpr (Plan::IS_CHAINED) warp_barrier();
     each_own_node_tile([&](int j, int node) {
       each_comp([&](int comp) { write_c<Unit, STRIDE>(s_row(comp, Place::first_row()) + node, r_sums[j][comp], SIZE - node); });
     });
