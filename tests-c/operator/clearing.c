@@ -23,8 +23,10 @@ static const Spec clearing[] = {
      {DERIV(0, INTERLACED), NONE(10, Q_DATA)}, {DERIV(0, INTERLACED)}, READ_ONLY},
     {"a dense operator", 2903, {{H1, TET, 20, 14, 1, RANDOM}},
      {INTERP(0, ORIENTED), NONE(11, Q_DATA)}, {INTERP(0, ORIENTED)}, .rank = CORE, READ_ONLY},
+    // With so many elements for each node, stray terms would reach all of the vector at the start.
     {"patches", 9001, {{H1, TET, 10, 4, 4, RANDOM}},
-     {INTERP(0, CLUSTERED), NONE(12, Q_DATA)}, {INTERP(0, CLUSTERED)}, .rank = CORE, READ_ONLY},
+     {INTERP(0, CLUSTERED | NO_REPEATS), NONE(12, Q_DATA)}, {INTERP(0, CLUSTERED | NO_REPEATS)},
+     .rank = CORE, READ_ONLY},
     {"orientations that mix nodes", 2903, {{HCURL, TET, 20, 14, 1, RANDOM}},
      {INTERP(0, CURL_PAIRS), NONE(11, Q_DATA)}, {INTERP(0, CURL_PAIRS)}, READ_ONLY},
 };
