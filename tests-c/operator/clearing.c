@@ -23,13 +23,15 @@ static const Spec clearing[] = {
      {DERIV(0, INTERLACED), NONE(10, Q_DATA)}, {DERIV(0, INTERLACED)}, READ_ONLY},
     {"a dense operator", 2903, {{H1, TET, 20, 14, 1, RANDOM}},
      {INTERP(0, ORIENTED), NONE(11, Q_DATA)}, {INTERP(0, ORIENTED)}, .rank = CORE, READ_ONLY},
-    // With so many elements for each node, stray terms would reach all of the vector at the start.
     {"patches", 9001, {{H1, TET, 10, 4, 4, RANDOM}},
      {INTERP(0, CLUSTERED | NO_REPEATS), NONE(12, Q_DATA)}, {INTERP(0, CLUSTERED | NO_REPEATS)},
      .rank = CORE, READ_ONLY},
     {"orientations that mix nodes", 2903, {{HCURL, TET, 20, 14, 1, RANDOM}},
      {INTERP(0, CURL_PAIRS), NONE(11, Q_DATA)}, {INTERP(0, CURL_PAIRS)}, READ_ONLY},
 };
+// In a GPU's mesh, so many stray terms would reach all of the vector at once. It is then cleared first.
+static const Spec with_strays = {"patches with stray terms", 9001, {{H1, TET, 10, 4, 4, RANDOM}},
+    {INTERP(0, CLUSTERED), NONE(12, Q_DATA)}, {INTERP(0, CLUSTERED)}, .rank = CORE, READ_ONLY};
 static const Spec in_no_order = {"nodes in no order are cleared first", 1601, {{TENSOR, HEX, 4, 4, 1, LAGRANGE}},
     {INTERP(0, SHUFFLED), NONE(4, Q_DATA)}, {INTERP(0, SHUFFLED)}, READ_ONLY};
 // clang-format on
@@ -105,6 +107,7 @@ static void run_scaled(Ceed ceed, Spec spec, Body *body) {
 
 static void test(Ceed ceed) {
   for (size_t i = 0; i < COUNT(clearing); i++) run_scaled(ceed, clearing[i], check_clears_itself);
+  if (!on_gpu()) run_scaled(ceed, with_strays, check_clears_itself);
   Spec changing = clearing[0];
   changing.name = "another output, and then a longer one", changing.rank = EXTRA;
   run_scaled(ceed, changing, check_other_outputs);

@@ -42,7 +42,7 @@ impl Plan {
         }
         let is_forward = !direction.is_transpose();
         // A face that ends inside a memory sector is written in two goes. Larger ones lose too little to repay their room,
-        // and so does a cube that has no more points than nodes.
+        // and a cube with no more points than nodes writes too little.
         let face_bytes = q.pow(dim as u32 - 1) * precision.bytes();
         let is_short = if dim == 2 { face_bytes < 3 * SECTOR_BYTES } else { p < q && q <= 9 };
         let stage_points = is_forward && is_short && !face_bytes.is_multiple_of(SECTOR_BYTES);
