@@ -2,7 +2,7 @@
 //
 //   thread_id, block_id, num_blocks    position in a one-dimensional launch
 //   barrier                            all threads of the block
-//   shuffle_xor                        all lanes of the warp
+//   warp_barrier, shuffle_xor          all lanes of the warp
 //   shared_memory                      the block's buffer, aligned to 16 bytes
 //   copy_async, commit_copies,         global to shared; a copy has landed once its thread has
 //     wait_for_copies<PENDING>           waited, and others may read it after the next barrier
